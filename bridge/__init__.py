@@ -1,0 +1,1 @@
+"""Sensebridge: rescore Chinese and English search hits."""

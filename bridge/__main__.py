@@ -1,0 +1,3 @@
+from bridge.cli import main
+
+main(prog_name="sensebridge")

@@ -1,0 +1,48 @@
+"""What goes into ranking and what comes out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+Mode = Literal["blend", "paper"]
+
+Weights = Mapping[str, Mapping[str, float]]
+"""Language (`zh`, `en`) -> signal name -> weight. Whatever is left out keeps its default."""
+
+MAX_QUERY_CHARS = 4096
+MAX_TITLE_CHARS = 300
+MAX_BODY_CHARS = 2000
+
+
+class Hit(NamedTuple):
+    """One search result. Text past `MAX_TITLE_CHARS` and `MAX_BODY_CHARS` is not read."""
+
+    title: str
+    body: str = ""
+    score: float = 1.0
+
+
+@dataclass(frozen=True)
+class Expansion:
+    """A keyword of the query with the synonyms of its chosen senses."""
+
+    word: str
+    start: int
+    """The keyword is `query[start:end]` in the query as it was given."""
+    end: int
+    synonyms: Mapping[str, float]
+    """Synonym -> confidence from 0 to 1, the most confident first."""
+
+
+@dataclass(frozen=True)
+class Ranking:
+    order: list[int]
+    """Positions in the given hits, best first. Equal scores keep the given order."""
+    scores: list[float]
+    """One for each hit, in the given order. Only their order and spacing mean anything."""
+    language: str
+    expansions: tuple[Expansion, ...]
+    signals: Mapping[str, list[float]]
+    """Signal name -> its value for each hit, in the given order."""
+    seconds: Mapping[str, float]
+    """Stage name -> time spent."""
