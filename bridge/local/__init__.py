@@ -1,0 +1,1 @@
+"""What Sensebridge fetches and runs on this machine: language data and a local OpenSearch."""
