@@ -1,0 +1,32 @@
+"""Compile the lexicon once, and map it into memory."""
+
+import functools
+from pathlib import Path
+
+from bridge.lexicon import arrays
+from bridge.lexicon.lexicon import Lexicon
+from bridge.local.cache import cached
+from bridge.local.language import corpora
+
+# Names the folder in the cache. Raise it with any change to what is compiled.
+FORMAT_VERSION = 1
+
+
+def compile_lexicon(corpora: Path, target: Path) -> None:
+    """Compile a folder laid out like nltk_data/corpora into the folder `target`."""
+    from bridge.lexicon.build import build_lexicon  # serving needs none of the compiler
+
+    target.mkdir(parents=True, exist_ok=True)
+    arrays.save(build_lexicon(corpora), target / "lexicon")
+
+
+def open_lexicon(folder: Path) -> Lexicon:
+    """Map a folder that `compile_lexicon` wrote."""
+    return arrays.load(Lexicon, folder / "lexicon")
+
+
+@functools.cache
+def load_lexicon() -> Lexicon:
+    """The lexicon in the user's cache, compiled on first need."""
+    name = f"lexicon-{FORMAT_VERSION}"
+    return open_lexicon(cached(name, lambda target: compile_lexicon(corpora(), target)))

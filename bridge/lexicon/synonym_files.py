@@ -1,0 +1,68 @@
+"""Read users' synonym files, in Solr's format or that of the Tongyici Cilin."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from bridge.errors import SensebridgeError
+
+# A short Chinese file is valid in many code pages, so only those in use for it may compete.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "big5", "cp1252"]
+_CILIN_CODE = re.compile(r"[A-Z][a-z]\d\d[A-Z]\d\d([=#@])")
+_SOLR_TOKEN = re.compile(r"\\.|=>|.")
+
+Rule = tuple[list[str], list[str]]  # each word on the left gains the words on the right
+
+
+def read_synonyms(paths: Sequence[Path]) -> Mapping[str, tuple[str, ...]]:
+    """Each word's synonyms over all the files, as written and in the order given."""
+    synonyms: dict[str, dict[str, None]] = defaultdict(dict)
+    for path in paths:
+        for words, others in _rules(path):
+            for word in words:
+                synonyms[word].update((other, None) for other in others if other != word)
+    return {word: tuple(others) for word, others in synonyms.items() if others}
+
+
+def _rules(path: Path) -> Iterator[Rule]:
+    for number, text in enumerate(_decode(path).splitlines(), 1):
+        line = text.strip()
+        if code := _CILIN_CODE.match(line):
+            if code[1] == "=":  # "#" marks related words, "@" a word that stands alone
+                words = line[code.end() :].split()
+                yield words, words
+        elif line and not line.startswith("#"):
+            sides = _solr_sides(line)
+            if len(sides) > 2 or (len(sides) == 2 and not all(sides)):
+                raise SensebridgeError(
+                    f"{path}, line {number}: a mapping needs one => with words on both sides, "
+                    f"as in 'tv, telly => television', but the line is {line!r}."
+                )
+            yield sides[0], sides[-1]
+
+
+def _decode(path: Path) -> str:
+    try:
+        text = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS).best()
+    except OSError as error:
+        raise SensebridgeError(
+            f"Cannot read the synonym file {path}: {error.strerror}. Check the path."
+        ) from error
+    if text is None:
+        raise SensebridgeError(f"{path} is not text in a known encoding. Save it as UTF-8.")
+    return str(text)
+
+
+def _solr_sides(line: str) -> list[list[str]]:
+    sides = [[""]]
+    for token in _SOLR_TOKEN.findall(line):
+        if token == "=>":
+            sides.append([""])
+        elif token in ",，":  # a Chinese input method types the full-width comma
+            sides[-1].append("")
+        else:
+            sides[-1][-1] += token[-1]
+    return [[" ".join(word.split()) for word in side if word.strip()] for side in sides]

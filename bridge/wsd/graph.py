@@ -1,0 +1,53 @@
+"""A part of the paper's sense graph that is small enough to draw."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bridge.lexicon import Lexicon
+from bridge.wsd.pagerank import context_words, pagerank, relation_graph
+from bridge.wsd.senses import Context, Target
+
+
+@dataclass(frozen=True)
+class SenseNode:
+    synset: int
+    name: str
+    word: str  # the target or context word that brought it in
+    target: bool
+    rank: float
+
+
+@dataclass(frozen=True)
+class SenseEdge:
+    source: int  # a synset
+    target: int
+    weight: float
+
+
+@dataclass(frozen=True)
+class SenseGraph:
+    nodes: tuple[SenseNode, ...]
+    edges: tuple[SenseEdge, ...]
+
+
+def sense_graph(
+    lexicon: Lexicon, targets: Sequence[Target], context: Context, limit: int = 40
+) -> SenseGraph:
+    """The targets' senses and the context senses linked to them, at most `limit` in all."""
+    candidates = [lexicon.senses(target.word, target.pos) for target in targets]
+    words = context_words(lexicon, targets, context)
+    graph = relation_graph(lexicon, candidates, words)
+    ranks = dict(zip(graph.synsets.tolist(), pagerank(graph.weights).tolist(), strict=True))
+    pairs = graph.weights.tocoo()
+    edges = [
+        SenseEdge(int(graph.synsets[a]), int(graph.synsets[b]), float(weight))
+        for a, b, weight in zip(pairs.row, pairs.col, pairs.data, strict=True)
+    ]
+    own = {s: t.word for t, senses in zip(targets, candidates, strict=True) for s in senses}
+    origin = {s: word for word in reversed(words) for s in lexicon.senses(word)} | own
+    linked = {edge.target for edge in edges if edge.source in own}
+    shown = sorted(own.keys() | linked, key=lambda s: (s not in own, -ranks[s], s))[:limit]
+    return SenseGraph(
+        tuple(SenseNode(s, lexicon.name(s), origin[s], s in own, ranks[s]) for s in shown),
+        tuple(e for e in edges if e.source < e.target and {e.source, e.target} <= set(shown)),
+    )
