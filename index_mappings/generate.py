@@ -11,7 +11,7 @@ from opencc import OpenCC
 from index_mappings import FORMAT_VERSION, SIMILARITIES, Similarity
 
 _IDF = "return query.boost * (Math.log((field.docCount + 1.0) / (term.docFreq + 1.0)) + 1.0);"
-# Singhal's form has no floor, so a word that is in every document counts for almost nothing.
+# No floor, so a word that is in every document counts for almost nothing and needs no stop list.
 _PIVOTED_IDF = "return query.boost * Math.log((field.docCount + 1.0) / term.docFreq);"
 # A sloppy phrase has a frequency below 1, where the double logarithm goes negative.
 _PIVOTED_TF = (
@@ -67,12 +67,14 @@ def build(similarity: Similarity, forms: dict[str, str]) -> dict[str, Any]:
     prose = {
         "type": "text",
         "analyzer": "characters_and_pairs",
-        "search_analyzer": "pairs",
+        "search_analyzer": "characters_and_pairs",
+        # With pairs, a phrase would be no more exact, only slower.
         "search_quote_analyzer": "characters",
     }
     analysis = {
         "analyzer": {
             "characters_and_pairs": _analyzer("characters_and_pairs"),
+            # For a query's `analyzer` option: it finds fewer documents, and suits long passages.
             "pairs": _analyzer("cjk_bigram"),
             "characters": _analyzer(),
         },
