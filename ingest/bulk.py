@@ -1,0 +1,134 @@
+"""Concurrent bulk requests. Every document has an id, so sending one twice is harmless."""
+
+import re
+import threading
+from collections import deque
+from collections.abc import Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+from ingest.cluster import TRANSIENT_STATUSES, Backoff, Cluster, ClusterError, explain
+from ingest.documents import encode
+from ingest.errors import IngestError
+from ingest.rows import Document
+
+# What a document costs besides its source, so that a batch of tiny rows stays bounded too.
+_ACTION_BYTES = 50
+_FAILURES_BEFORE_SPLIT = 3
+_NODE_LEFT = re.compile(r"node_|transport_|shard_|closed|interrupted")
+_INDEX_FAULTS = ("cluster_block_exception", "index_closed_exception", "index_not_found_exception")
+
+# A document, and why it was refused, if it was.
+Outcome = tuple[Document, str | None]
+
+
+def send(
+    documents: Iterable[Document], cluster: Cluster, path: str, batch_bytes: int, concurrency: int
+) -> Generator[list[Outcome], None, None]:
+    """Each batch's outcomes, in the input's order. Reading waits while the senders are busy."""
+    sender = _Sender(cluster, path, batch_bytes)
+    flying: deque[Future[list[Outcome]]] = deque()
+    pool = ThreadPoolExecutor(concurrency, thread_name_prefix="bulk")
+    try:
+        for batch in sender.batches(documents):
+            # A replacement must land after the row that it replaces.
+            room = 0 if any(document.replaces for document in batch) else concurrency
+            while flying and (len(flying) > room or flying[0].done()):
+                yield flying.popleft().result()
+            flying.append(pool.submit(sender.deliver, batch))
+        while flying:
+            yield flying.popleft().result()
+    finally:
+        sender.stopped.set()
+        pool.shutdown(cancel_futures=True)
+
+
+def _size(document: Document) -> int:
+    return len(document.source) + _ACTION_BYTES
+
+
+class _Sender:
+    def __init__(self, cluster: Cluster, path: str, batch_bytes: int) -> None:
+        self._cluster, self._batch_bytes = cluster, batch_bytes
+        self._path = f"{path}/_bulk?filter_path=items.*.status,items.*.error"
+        self.stopped = threading.Event()
+
+    def batches(self, documents: Iterable[Document]) -> Iterator[list[Document]]:
+        batch: list[Document] = []
+        size = 0
+        for document in documents:
+            size += _size(document)
+            if batch and size > self._batch_bytes:
+                yield batch
+                batch, size = [], _size(document)
+            batch.append(document)
+        if batch:
+            yield batch
+
+    def deliver(self, batch: list[Document]) -> list[Outcome]:
+        backoff = Backoff(self._cluster.patience, self.stopped)
+        outcomes: list[Outcome] = []
+        parts = [batch]
+        while parts:
+            part = parts.pop()
+            try:
+                settled, again, cause = _sort_out(part, self._post(part))
+            except ClusterError as error:
+                if error.status != 413 and not error.transient:
+                    raise
+                if error.status == 413 and len(part) == 1:
+                    outcomes.append((part[0], "the row is larger than the server accepts (413)"))
+                    continue
+                if error.status == 413:
+                    self._batch_bytes = min(self._batch_bytes, sum(map(_size, part)) // 2)
+                else:
+                    backoff.wait(error)
+                # Too large a body can also show as a dropped connection or a circuit breaker.
+                split = error.status == 413 or backoff.failures >= _FAILURES_BEFORE_SPLIT
+                half = len(part) // 2 if split else 0
+                parts += filter(None, [part[half:], part[:half]])
+                continue
+            outcomes += settled
+            if settled:
+                backoff.failures = 0
+            if again:
+                backoff.wait(f"The cluster says {cause}.")
+                parts.append(again)
+        return outcomes
+
+    def _post(self, part: list[Document]) -> list[dict[str, Any]]:
+        lines = [b'{"index":{"_id":%b}}\n%b\n' % (encode(d.id), d.source) for d in part]
+        items = self._cluster.attempt("POST", self._path, b"".join(lines)).get("items", [])
+        if len(items) != len(part):
+            raise IngestError(
+                f"{self._cluster.url} answered for {len(items)} of {len(part)} documents. "
+                "Check that the URL is the cluster's."
+            )
+        return [item["index"] for item in items]
+
+
+def _sort_out(
+    part: list[Document], results: list[dict[str, Any]]
+) -> tuple[list[Outcome], list[Document], str]:
+    """The documents that are settled, those to send again, and why."""
+    settled: list[Outcome] = []
+    again: list[Document] = []
+    waiting: set[str] = set()
+    cause = ""
+    for document, result in zip(part, results, strict=True):
+        status = result["status"]
+        if status < 300 and document.id not in waiting:
+            settled.append((document, None))
+            continue
+        error = explain(result.get("error", status))
+        if status in TRANSIENT_STATUSES or (status >= 500 and _NODE_LEFT.search(error)):
+            cause = error
+        elif error.startswith(_INDEX_FAULTS) or status in (401, 403):
+            raise IngestError(f"The index takes no documents: {error}.")
+        elif document.id not in waiting:
+            settled.append((document, error))
+            continue
+        # Later rows with the same id go again too, so that the last of them still wins.
+        again.append(document)
+        waiting.add(document.id)
+    return settled, again, cause

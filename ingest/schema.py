@@ -1,0 +1,134 @@
+"""Other columns: searchable where their first rows show how, and never a reason to refuse a row.
+
+The engine's dynamic mapping fixes a type on one value and refuses the rows that differ. Here every
+declared type takes any single value, and undeclared columns stay in `_source` unindexed.
+"""
+
+import datetime
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+
+from ingest.columns import unused
+from ingest.documents import encode
+from ingest.rows import Document, Notes, place
+
+MAX_DECLARED_COLUMNS = 200
+
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
+# As a double, this would lose its leading zeros or its last digits.
+_CODE = re.compile(r"0[0-9]+|[0-9]{16,}")
+_DATE_FORMATS = "strict_date_optional_time||yyyy-MM-dd HH:mm:ss||yyyy-MM-dd HH:mm||epoch_millis"
+_SINGLE_VALUED = ("text", "keyword", "double", "date")
+_EXACT = {"fields": {"keyword": {"type": "keyword", "ignore_above": 256}}}
+_METADATA_FIELD = re.compile(
+    r"_(id|index|type|source|routing|version|seq_no|primary_term|ignored|ignored_source|feature"
+    r"|field_names|nested_path|doc_count|data_stream_timestamp|size|tier|tsid|inference_fields)"
+)
+
+
+def with_columns(body: dict[str, Any], sample: Sequence[Document]) -> dict[str, Any]:
+    """`body`, with the sample's other columns declared."""
+    properties = body["mappings"]["properties"]
+    values: defaultdict[str, list[Any]] = defaultdict(list)
+    for document in sample:
+        for name, value in msgspec.json.decode(document.source).items():
+            if name not in properties:
+                values[name] += value if isinstance(value, list) else [value]
+    declared: dict[str, Any] = {}
+    for name, seen in values.items():
+        flat = not any(isinstance(value, dict | list) for value in seen)
+        # Long lists of numbers are vectors, which are slow to index and useless to filter on.
+        flat = flat and len(seen) <= 32 * len(sample)
+        if flat and "." not in name and _storable(name, ()) == name:
+            declared[name] = _type_of(seen, properties["title"]) | _EXACT
+        if len(declared) == MAX_DECLARED_COLUMNS:
+            break
+    return body | {"mappings": body["mappings"] | {"properties": properties | declared}}
+
+
+def _type_of(values: list[Any], prose: dict[str, Any]) -> dict[str, Any]:
+    present = [value for value in values if value not in (None, "")]
+    # A few "n/a"s do not stop a column of prices from being numbers.
+    most = max(0.9 * len(present), 1)
+    has_codes = any(_CODE.fullmatch(str(value)) for value in present)
+    if sum(map(_is_number, present)) >= most and not has_codes:
+        return {"type": "double", "ignore_malformed": True}
+    if sum(map(_is_date, present)) >= most:
+        return {"type": "date", "format": _DATE_FORMATS, "ignore_malformed": True}
+    return prose
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, float) or bool(_NUMBER.fullmatch(str(value)))
+
+
+def _is_date(value: Any) -> bool:
+    try:
+        return value[4] == "-" and bool(datetime.datetime.fromisoformat(value))
+    except (TypeError, ValueError, IndexError):
+        return False
+
+
+def _storable(name: str, declared: Iterable[str]) -> str:
+    """The name, changed only if the engine would refuse it. A dot means a path to the engine."""
+    first, *rest = name.split(".")
+    reserved = _METADATA_FIELD.fullmatch(first)
+    if not name.strip():
+        return "column"
+    if rest and (reserved or first in declared or not all(map(str.strip, [first, *rest]))):
+        return name.replace(".", "_")
+    return f"{name}_" if reserved else name
+
+
+def fit(
+    documents: Iterable[Document], mappings: Mapping[str, Any], notes: Notes
+) -> Iterator[Document]:
+    """Adjust the few things that an index with our mappings could still refuse."""
+    properties = mappings["properties"].items()
+    declared = {name for name, spec in properties if spec.get("type") in _SINGLE_VALUED}
+    fixed = str(mappings.get("dynamic")).lower() == "false"
+
+    @lru_cache(4096)
+    def is_storable(name: str) -> bool:
+        if fixed and name not in mappings["properties"]:
+            notes.add("Kept a column in _source that is not searchable", repr(name))
+        return _storable(name, declared) == name
+
+    for document in documents:
+        for name, value in document.fields.items():
+            if not is_storable(name) or (
+                type(value) is not str and name in declared and _holds_object(value)
+            ):
+                document.fields = _fitted(document, declared, notes)
+                document.source = encode(document.fields)
+                break
+        yield document
+
+
+def _fitted(document: Document, declared: set[str], notes: Notes) -> dict[str, Any]:
+    where = place(document.file, document.line)
+    fitted: dict[str, Any] = {}
+    for name, value in document.fields.items():
+        if (stored := _storable(name, declared)) != name:
+            notes.add("Renamed a column whose name the engine refuses", f"{name!r} to {stored!r}")
+            name = unused(stored, {*document.fields, *fitted})
+        if name in declared and _holds_object(value):
+            notes.add("Kept an object as JSON text, in a column of single values", where)
+            value = encode(value).decode()
+        fitted[name] = value
+    return fitted
+
+
+def _holds_object(value: Any) -> bool:
+    pending = [value]
+    while pending:
+        if isinstance(item := pending.pop(), Mapping):
+            return True
+        if isinstance(item, list | tuple):
+            pending += item
+    return False

@@ -1,0 +1,105 @@
+"""The account of a load: where every row went."""
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from ingest.errors import IngestError
+from ingest.rows import Notes, Reject
+
+_REJECTS_KEPT = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    """`read` is always `indexed + repeated + duplicates + rejected`."""
+
+    index: str
+    read: int
+    indexed: int
+    """Rows that are now documents, each with its own id."""
+    repeated: int
+    """Rows with an earlier row's id: exact copies, or replacements under `repeats="last"`."""
+    duplicates: int
+    """Pages dropped on request, for their URL or content."""
+    rejected: int
+    unreadable: int
+    """Files that could not be read to their end."""
+    first_rejects: tuple[Reject, ...]
+    notes: tuple[str, ...]
+    seconds: float
+
+    @property
+    def ok(self) -> bool:
+        """Whether no row was lost."""
+        return not self.rejected and not self.unreadable
+
+
+@dataclass(frozen=True)
+class Progress:
+    rows: int
+    bytes_read: int
+    total_bytes: int | None
+
+
+@dataclass
+class Tally:
+    """The summary in the making."""
+
+    rejects_file: Path | None = None
+    read: int = 0
+    indexed: int = 0
+    repeated: int = 0
+    duplicates: int = 0
+    rejected: int = 0
+    unreadable: int = 0
+    first_rejects: list[Reject] = field(default_factory=list)
+    notes: Notes = field(default_factory=Notes)
+
+    @property
+    def lost(self) -> int:
+        return self.rejected + self.unreadable
+
+    def reject(self, reject: Reject) -> None:
+        if self.rejects_file:
+            _write(reject, self.rejects_file, fresh=not self.lost)
+        if reject.row is None:
+            self.unreadable += 1
+        else:
+            self.rejected += 1
+        if len(self.first_rejects) < _REJECTS_KEPT:
+            self.first_rejects.append(reject)
+
+    def summary(self, index: str, seconds: float) -> Summary:
+        return Summary(
+            index=index,
+            read=self.read,
+            indexed=self.indexed,
+            repeated=self.repeated,
+            duplicates=self.duplicates,
+            rejected=self.rejected,
+            unreadable=self.unreadable,
+            first_rejects=tuple(self.first_rejects),
+            notes=self.notes.lines(),
+            seconds=seconds,
+        )
+
+
+def _write(reject: Reject, path: Path, *, fresh: bool) -> None:
+    record: dict[str, Any] = msgspec.structs.asdict(reject)
+    try:
+        line = json.dumps(record, ensure_ascii=False, default=str)
+    except (TypeError, ValueError):  # a caller's dict may have keys that JSON has no form for
+        line = json.dumps(record | {"row": repr(reject.row)}, ensure_ascii=False)
+    try:
+        # Undecodable bytes are lone surrogates here, and this writes them as JSON escapes.
+        with path.open("w" if fresh else "a", encoding="utf-8", errors="backslashreplace") as file:
+            file.write(line + "\n")
+    except OSError as error:
+        raise IngestError(
+            f"Cannot write the rejects file {path}: {error.strerror}. Choose another with "
+            f"--rejects. The row was {reject}."
+        ) from error
