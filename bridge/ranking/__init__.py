@@ -1,1 +1,32 @@
-"""Turn a question and a window of hits into an order. Nothing here knows about HTTP."""
+"""Turn a question and a window of hits into an order. Nothing here knows about HTTP.
+
+question    the parse, keywords, head and weights
+expansion   each keyword's sense among the top hits, and its synonyms
+window      the hits as arrays of terms, and where the keywords occur in them
+wpl         the paper's title similarity, which alone is mode `paper`
+evidence    what the signals share
+signals     the named parts of mode `blend`, summed by the weights in `blend`
+rescorer    all of it, in that order
+"""
+
+from bridge.ranking.blend import DEFAULT_WEIGHTS, check_weights
+from bridge.ranking.explanation import Explanation
+from bridge.ranking.question import Question, supports
+from bridge.ranking.rescorer import Rescorer
+from bridge.ranking.results import Expansion, Hit, Mode, Ranking, Weights
+from bridge.ranking.signals import SIGNALS
+
+__all__ = [
+    "DEFAULT_WEIGHTS",
+    "SIGNALS",
+    "Expansion",
+    "Explanation",
+    "Hit",
+    "Mode",
+    "Question",
+    "Ranking",
+    "Rescorer",
+    "Weights",
+    "check_weights",
+    "supports",
+]

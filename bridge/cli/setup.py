@@ -1,0 +1,18 @@
+import click
+
+
+@click.command()
+@click.option("--engine", is_flag=True, help="Also fetch the OpenSearch that `demo` runs.")
+def command(engine: bool) -> None:
+    """Download and compile the language data now.
+
+    Other commands do this on first need. It goes to SENSEBRIDGE_CACHE, or the user's cache folder.
+    """
+    from bridge import Rescorer
+    from bridge.local.cache import cache_folder
+    from bridge.local.opensearch import engine_prefix
+
+    Rescorer().warm()
+    if engine:
+        engine_prefix()
+    click.echo(f"Ready, in {cache_folder()}")

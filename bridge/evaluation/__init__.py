@@ -1,0 +1,1 @@
+"""Measure ranking and disambiguation against judgements, and fit the blend to them."""

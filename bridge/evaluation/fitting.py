@@ -1,0 +1,118 @@
+"""Fit the blend's weights to judged windows, by gradient descent on a smoothed nDCG."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.optimize
+from numpy.typing import NDArray
+
+from bridge.ranking import SIGNALS, Ranking, Weights
+
+Floats = NDArray[np.float64]
+
+SHARPNESS = 10
+"""How steeply a lead in score turns into a lead in rank."""
+DEPTH = 40
+"""Hits that neither the engine nor the words put this high hardly ever reach the first page."""
+CUTOFF = 10
+
+
+@dataclass(frozen=True)
+class Example:
+    """One judged query."""
+
+    language: str
+    signals: Floats
+    """(hits, signals), in the order of `SIGNALS`."""
+    grades: Floats
+    ideal: float
+    """The DCG of the best possible page."""
+
+    @classmethod
+    def of(cls, ranking: Ranking, grades: Sequence[float], judged: Sequence[float]) -> "Example":
+        """`grades` are the ranked hits', in the engine's order; `judged` are all of the query's."""
+        signals = np.array([ranking.signals[name] for name in SIGNALS]).T
+        ideal = _dcg(np.sort(np.maximum(judged, 0))[::-1])
+        return cls(ranking.language, signals, np.maximum(np.array(grades, float), 0), ideal)
+
+    def ndcg(self, weights: Weights) -> float:
+        scores = self.signals @ _vector(weights[self.language])
+        return _dcg(self.grades[np.argsort(-scores, kind="stable")]) / (self.ideal or 1)
+
+
+def fit(
+    groups: Sequence[Sequence[Example]],
+    prior: Weights,
+    *,
+    pull: float,
+    tie: float = 0.0,
+    signals: Sequence[str] = tuple(SIGNALS),
+) -> dict[str, dict[str, float]]:
+    """The weights, none negative, that maximise the mean over groups of each group's mean nDCG.
+
+    `pull` is the price of the squared distance from `prior`, and `tie` of that between languages.
+    Signals that are not in `signals` get 0.
+    """
+    languages = list(prior)
+    start = np.array([_vector(prior[language]) for language in languages])
+    batches = [
+        (row, _Batch(examples, 1 / len(group) / len(groups)))
+        for group in groups
+        for row, language in enumerate(languages)
+        if (examples := [e for e in group if e.language == language and e.grades.any()])
+    ]
+
+    def loss(flat: Floats) -> tuple[float, Floats]:
+        weights = flat.reshape(start.shape)
+        moved, apart = weights - start, weights - weights.mean(axis=0)
+        value = pull * (moved**2).sum() + tie * (apart**2).sum()
+        gradient = 2 * pull * moved + 2 * tie * apart
+        for row, batch in batches:
+            gain, slope = batch.smooth_ndcg(weights[row])
+            value -= gain
+            gradient[row] -= slope
+        return float(value), gradient.ravel()
+
+    bounds = [(0, None if name in signals else 0) for _ in languages for name in SIGNALS]
+    best = scipy.optimize.minimize(loss, start.ravel(), jac=True, method="L-BFGS-B", bounds=bounds)
+    return {
+        language: dict(zip(SIGNALS, row.round(2).tolist(), strict=True))
+        for language, row in zip(languages, best.x.reshape(start.shape), strict=True)
+    }
+
+
+class _Batch:
+    """Every relevant hit, against each rival in its window."""
+
+    def __init__(self, examples: Sequence[Example], share: float) -> None:
+        likely = _vector({"engine": 1, "terms": 1, "feedback": 0.5})
+        leads, owners, gains = [], [], []
+        for example in examples:
+            top = np.argsort(-example.signals @ likely, kind="stable")[:DEPTH]
+            signals, grades = example.signals[top], example.grades[top]
+            for hit in grades.nonzero()[0]:
+                leads.append(np.delete(signals, hit, axis=0) - signals[hit])
+                owners.append(np.full(len(top) - 1, len(gains)))
+                gains.append(share * grades[hit] / example.ideal)
+        self._leads = np.concatenate([np.empty((0, len(SIGNALS))), *leads])
+        self._owners = np.concatenate([np.empty(0, np.intp), *owners])
+        self._gains = np.array(gains)
+
+    def smooth_ndcg(self, weights: Floats) -> tuple[float, Floats]:
+        """The value and its gradient, with a rank being 1 plus each rival's chance to be ahead."""
+        ahead = 0.5 + 0.5 * np.tanh(SHARPNESS / 2 * (self._leads @ weights))
+        ranks = 1 + np.bincount(self._owners, ahead, len(self._gains))
+        discounts = np.log2(ranks + 1)
+        by_rank = -self._gains / (discounts**2 * (ranks + 1) * np.log(2))
+        slopes = by_rank[self._owners] * SHARPNESS * ahead * (1 - ahead)
+        return float((self._gains / discounts).sum()), slopes @ self._leads
+
+
+def _vector(weights: Mapping[str, float]) -> Floats:
+    return np.array([weights.get(name, 0.0) for name in SIGNALS], float)
+
+
+def _dcg(grades: Floats) -> float:
+    page = grades[:CUTOFF]
+    return float((page / np.log2(np.arange(len(page)) + 2)).sum())

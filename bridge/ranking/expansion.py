@@ -1,0 +1,99 @@
+"""Choose each keyword's sense from the top hits, and take that sense's synonyms."""
+
+import functools
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from bridge.lexicon import Lexicon, Pos
+from bridge.ranking.question import Keyword, Question
+from bridge.ranking.results import MAX_TITLE_CHARS, Expansion, Hit
+from bridge.text.folding import HAN, Language, fold
+from bridge.text.stop_words import STOP_WORDS
+from bridge.text.words import split_words
+from bridge.wsd import Method, ScoredSense, Target
+
+CONTEXT_HITS = 10
+CONTEXT_BODY_CHARS = {"zh": 30, "en": 120}
+QUESTION_WEIGHT = 3
+MAX_SYNONYMS = 8
+MAX_OWN_SYNONYMS = 64
+MIN_CONFIDENCE = 0.03
+
+_POS: Mapping[str | None, Pos] = {"noun": "n", "verb": "v", "adjective": "a"}
+
+
+@dataclass(frozen=True)
+class Expander:
+    lexicon: Lexicon
+    disambiguate: Method
+    own_synonyms: Mapping[str, Sequence[str]]
+    """From the user's files, by folded word. They hold whatever the sense."""
+    weighted: bool
+    """Whether a synonym counts by its confidence or, as in the paper, as the keyword itself."""
+
+    def senses(self, question: Question, hits: Sequence[Hit]) -> list[tuple[ScoredSense, ...]]:
+        """Each keyword's senses, best first."""
+        targets = self.targets(question)
+        found = self.disambiguate(self.lexicon, list(targets.values()), context(question, hits))
+        by_word = dict(zip(targets, found, strict=True))
+        return [by_word.get(keyword.word, ()) for keyword in question.keywords]
+
+    def targets(self, question: Question) -> dict[str, Target]:
+        return {
+            keyword.word: _target(self.lexicon, keyword.word, keyword.token.kind)
+            for keyword in question.keywords
+            if keyword.token.kind in _POS
+        }
+
+    def expand(self, keyword: Keyword, senses: Sequence[ScoredSense]) -> Expansion:
+        found: dict[str, float] = {}
+        for sense in senses:
+            if sense.chosen:
+                for word, strength in _synonyms(self.lexicon, keyword.word, sense.synset):
+                    found[word] = max(found.get(word, 0.0), strength * sense.score)
+        best = sorted(found, key=found.__getitem__, reverse=True)
+        if self.weighted:
+            kept = {
+                word: found[word] for word in best[:MAX_SYNONYMS] if found[word] >= MIN_CONFIDENCE
+            }
+        else:
+            kept = dict.fromkeys(best, 1.0)
+        if self.own_synonyms:
+            own = dict.fromkeys(
+                self.own_synonyms.get(fold(keyword.word), ())[:MAX_OWN_SYNONYMS], 1.0
+            )
+            kept = own | kept | own
+        return Expansion(keyword.word, keyword.token.start, keyword.token.end, kept)
+
+
+def fold_synonyms(synonyms: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+    folded: dict[str, list[str]] = {}
+    for word, others in synonyms.items():
+        folded.setdefault(fold(word), []).extend(others)
+    return folded
+
+
+def context(question: Question, hits: Sequence[Hit]) -> dict[str, float]:
+    """The content words of the question and of the top hits, with their counts."""
+    lead = CONTEXT_BODY_CHARS[question.language]
+    texts = [f"{hit.title[:MAX_TITLE_CHARS]} {hit.body[:lead]}" for hit in hits[:CONTEXT_HITS]]
+    counts = Counter(split_words(fold(" ".join(texts))))
+    counts.update({keyword.word: QUESTION_WEIGHT for keyword in question.keywords})
+    return {word: n for word, n in counts.items() if word.isalpha() and word not in STOP_WORDS}
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _target(lexicon: Lexicon, word: str, kind: str | None) -> Target:
+    # Chinese words change class without changing form, and terse queries are often mistagged.
+    pos = _POS[kind]
+    return Target(word, pos if lexicon.senses(word, pos) else None)
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _synonyms(lexicon: Lexicon, word: str, synset: int) -> tuple[tuple[str, float], ...]:
+    language: Language = "zh" if HAN.search(word) else "en"
+    synonyms = lexicon.synonyms(word, synset, language)
+    return tuple(
+        (other, strength) for other, strength in synonyms.items() if other not in STOP_WORDS
+    )

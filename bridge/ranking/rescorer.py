@@ -1,0 +1,136 @@
+"""The ranking pipeline: question -> senses -> synonyms -> signals -> order."""
+
+import os
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+
+from bridge import wsd
+from bridge.errors import SensebridgeError
+from bridge.lexicon import load_lexicon, read_synonyms
+from bridge.ranking import explanation
+from bridge.ranking.blend import weights_for
+from bridge.ranking.evidence import Evidence
+from bridge.ranking.expansion import Expander, context, fold_synonyms
+from bridge.ranking.question import Question, parse_question
+from bridge.ranking.results import Hit, Mode, Ranking, Weights
+from bridge.ranking.signals import SIGNALS
+from bridge.ranking.window import Floats, Window
+from bridge.ranking.wpl import title_similarity
+
+SCORE_DECIMALS = 6
+"""Hits with the same text and score must tie, whatever order their terms were summed in."""
+
+
+@dataclass(frozen=True)
+class _Run:
+    senses: list[tuple[wsd.ScoredSense, ...]]
+    window: Window
+    weights: Mapping[str, float]
+    ranking: Ranking
+
+
+class Rescorer:
+    """Re-sorts hits that you already hold, exactly as the proxy would.
+
+    >>> hits = [Hit("Bicycle repair", score=2.0), Hit("Automobile repair", score=2.0)]
+    >>> Rescorer().rank("car repair", hits).order
+    [1, 0]
+
+    `synonyms` are files in Solr or Cilin format. `disambiguate` replaces the blend's way of
+    choosing senses. Instances share the language data, and are safe to use from several threads.
+    """
+
+    def __init__(
+        self,
+        synonyms: Sequence[str | os.PathLike[str]] = (),
+        *,
+        disambiguate: wsd.Method = wsd.disambiguate,
+    ) -> None:
+        own = fold_synonyms(read_synonyms([Path(path) for path in synonyms]))
+        self._lexicon = load_lexicon()
+        self._expanders = {
+            "blend": Expander(self._lexicon, disambiguate, own, weighted=True),
+            "paper": Expander(self._lexicon, wsd.pagerank_senses, own, weighted=False),
+        }
+
+    def warm(self) -> None:
+        """Load both languages now, so that no query waits for them."""
+        for text in ("儿童电影有哪些", "which films are for children"):
+            for mode in get_args(Mode):
+                self.rank(text, [Hit(text, text)], mode=mode)
+
+    def parse(self, query: str) -> Question:
+        """The part of `rank` that needs no hits, to do while they are being fetched."""
+        return parse_question(query)
+
+    def rank(
+        self,
+        question: str | Question,
+        hits: Sequence[Hit],
+        *,
+        mode: Mode = "blend",
+        weights: Weights | None = None,
+    ) -> Ranking:
+        """Order the hits, given best first as the engine returned them."""
+        return self._run(question, hits, mode, weights).ranking
+
+    def explain(
+        self,
+        question: str | Question,
+        hits: Sequence[Hit],
+        *,
+        mode: Mode = "blend",
+        weights: Weights | None = None,
+    ) -> explanation.Explanation:
+        """Do what `rank` does, and show each step."""
+        run = self._run(question, hits, mode, weights)
+        parsed = run.window.question
+        targets = list(self._expanders[mode].targets(parsed).values())
+        return explanation.explain_window(
+            run.window,
+            mode,
+            explanation.explain_keywords(self._lexicon, run.window, run.senses),
+            wsd.sense_graph(self._lexicon, targets, context(parsed, hits)),
+            run.weights,
+            explanation.explain_titles(run.window, hits, run.ranking),
+        )
+
+    def _run(
+        self, question: str | Question, hits: Sequence[Hit], mode: Mode, overrides: Weights | None
+    ) -> _Run:
+        if mode not in self._expanders:
+            raise SensebridgeError(f"Unknown mode {mode!r}. Use blend or paper.")
+        if isinstance(question, str):
+            question = self.parse(question)
+        weights = {"wpl": 1.0} if mode == "paper" else weights_for(question.language, overrides)
+        expander = self._expanders[mode]
+
+        started = time.perf_counter()
+        senses = expander.senses(question, hits)
+        expansions = tuple(map(expander.expand, question.keywords, senses))
+        expanded = time.perf_counter()
+        window = Window(question, expansions, hits)
+        signals = _signals(window, mode) if hits else {name: np.empty(0) for name in weights}
+        values = np.array(list(signals.values()))
+        scores = (np.array([weights[name] for name in signals]) @ values).round(SCORE_DECIMALS)
+        ranking = Ranking(
+            order=np.argsort(-scores, kind="stable").tolist(),
+            scores=scores.tolist(),
+            language=question.language,
+            expansions=expansions,
+            signals=dict(zip(signals, values.tolist(), strict=True)),
+            seconds={"senses": expanded - started, "signals": time.perf_counter() - expanded},
+        )
+        return _Run(senses, window, weights, ranking)
+
+
+def _signals(window: Window, mode: Mode) -> dict[str, Floats]:
+    if mode == "paper":
+        return {"wpl": title_similarity(window)}
+    evidence = Evidence(window)
+    return {name: signal(evidence) for name, signal in SIGNALS.items()}

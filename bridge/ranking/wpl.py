@@ -1,0 +1,60 @@
+"""Title similarity by weighted path length (Liu et al. 2014, sections 2.4 and 2.5).
+
+The paper's formulas 2 to 5 are lost from its text; these are reconstructed from its prose.
+"""
+
+import numpy as np
+
+from bridge.ranking.huffman import weighted_path_length
+from bridge.ranking.phrases import find_phrases
+from bridge.ranking.window import Floats, Window
+from bridge.text.folding import decode
+from bridge.text.stop_words import STOP_WORDS
+from bridge.text.terms import BREAK
+from bridge.text.words import split_words
+
+
+def matched_share(window: Window, credit: Floats) -> Floats:
+    """The WPL of each title's matched keywords over the question's, before any length penalty."""
+    weights = [keyword.weight for keyword in window.question.keywords]
+    if not weights:
+        return np.zeros(window.size)
+    rows = list(map(tuple, (credit * weights).tolist()))
+    # Most titles of a window match one of a few sets of keywords.
+    lengths = {row: weighted_path_length(filter(None, row)) for row in set(rows)}
+    whole = weighted_path_length(weights)
+    return np.array([lengths[row] / whole for row in rows])
+
+
+def title_similarity(window: Window) -> Floats:
+    """The paper's `aw / qw`, for a title that matches `j` keywords among `i` words.
+
+    For 儿童电影有哪些, the title 经典儿童电影 has j = 2 and i = 3.
+    """
+    matched = np.ceil(window.title_keywords)  # A synonym has its keyword's weight.
+    j = matched.sum(axis=1)
+    i = j + _other_words(window)
+    similarity = matched_share(window, matched) * j / np.maximum(i, 1)
+    return np.where((j > 0) & (i <= 2) & (i == j), 1.0, similarity)
+
+
+def _other_words(window: Window) -> Floats:
+    """How many words of each title are neither stop words nor in the question."""
+    ids = window.title_ids
+    asked = list(dict.fromkeys(filter(None, map(window.phrase, window.question.tokens))))
+    known = ids == BREAK
+    for phrases, (positions, found) in (
+        (window.keyword_phrases.phrases, window.keyword_matches),
+        (asked, find_phrases(asked, ids, window.vocabulary)),
+    ):
+        for position, phrase in zip(positions.tolist(), found.tolist(), strict=True):
+            known[position : position + len(phrases[phrase])] = True
+
+    starts = window.starts[: len(ids)]
+    words = split_words(decode(window.terms.codes[starts[0] : starts[-1] + 1]))
+    ends = starts[0] + np.cumsum([len(word) for word in words])
+    unknown = (~known).nonzero()[0]
+    numbers = ends.searchsorted(starts[unknown], side="right").tolist()
+    fields = dict(zip(numbers, window.fields[unknown].tolist(), strict=True))
+    counted = [field for number, field in fields.items() if words[number] not in STOP_WORDS]
+    return np.bincount(np.array(counted, np.intp), minlength=window.size).astype(np.float64)

@@ -1,0 +1,82 @@
+"""Segment and parse a Chinese question, and map spaCy's labels to the paper's."""
+
+import itertools
+import re
+from collections.abc import Sequence
+
+import rjieba
+
+from bridge.text.folding import HAN
+from bridge.text.parse import Arc, Kind, Role, Span, Token, dependency_parse, inside
+from bridge.text.stop_words import STOP_WORDS, is_question_word
+
+_KINDS: dict[str, Kind] = {
+    **dict.fromkeys(("NN", "NR", "NT", "FW", "URL"), "noun"),
+    **dict.fromkeys(("VA", "JJ"), "adjective"),
+    **dict.fromkeys(("CD", "OD"), "number"),
+    **dict.fromkeys(("PN", "DT"), "pronoun"),
+    "VV": "verb",
+}
+_DICTIONARY_KINDS: dict[str, Kind | None] = {
+    **dict.fromkeys("cdefopquy"),  # function words
+    **dict.fromkeys("abz", "adjective"),
+    "m": "number",
+    "r": "pronoun",
+    "v": "verb",
+}
+_ROLES: dict[str, Role] = {
+    **dict.fromkeys(("nsubj", "nsubjpass", "nsubj:xsubj", "nmod:topic"), "SBV"),
+    **dict.fromkeys(("dobj", "nmod:range"), "VOB"),
+    "nmod:prep": "POB",
+}
+_MODIFYING_CLAUSES = frozenset({"acl"})
+_FOREIGN_WORD = re.compile(r"[0-9A-Za-zÀ-ɏ]+(?:[-_.][0-9A-Za-zÀ-ɏ]+)*")
+
+
+def parse(text: str) -> list[Token]:
+    spans = _segment(text)
+    words = [text[start:end] for start, end in spans]
+    arcs = dependency_parse("zh", words)
+    kinds = [_kind(word.lower(), arc.tag) for word, arc in zip(words, arcs, strict=True)]
+    return [
+        Token(words[n].lower(), *spans[n], arcs[n], kinds[n], _role(n, kinds[n], arcs))
+        for n in range(len(words))
+    ]
+
+
+def _segment(text: str) -> list[Span]:
+    """The segmenter's words, except that Latin words and model codes stay whole."""
+    cuts = {0, *itertools.accumulate(map(len, rjieba.cut(text)))}
+    for word in _FOREIGN_WORD.finditer(text):
+        cuts.difference_update(range(word.start(), word.end()))
+        cuts.update(word.span())
+    spans = itertools.pairwise(sorted(cuts))
+    return [(start, end) for start, end in spans if not text[start:end].isspace()]
+
+
+def _kind(word: str, tag: str) -> Kind | None:
+    if is_question_word(word):
+        return "pronoun"
+    if word in STOP_WORDS or not any(map(str.isalnum, word)):
+        return None
+    if not HAN.search(word):
+        return "noun" if any(map(str.isalpha, word)) else "number"
+    # In terse queries the tagger takes many nouns for verbs, adverbs or measure words. The
+    # segmenter's dictionary has the last word on nouns, and on whatever the tagger would drop.
+    entry: str = rjieba.tag(word)[-1][1]
+    if tag in _KINDS and not (entry.startswith("n") and len(word) > 1):
+        return _KINDS[tag]
+    return _DICTIONARY_KINDS.get(entry[0], "noun")
+
+
+def _role(position: int, kind: Kind | None, arcs: Sequence[Arc]) -> Role | None:
+    _, label, parent = arcs[position]
+    if label == "ROOT":
+        has_copula = any(arc.label == "cop" and arc.parent == position for arc in arcs)
+        return "VOB" if kind == "noun" and has_copula else "HED"
+    if inside(_MODIFYING_CLAUSES, position, arcs):
+        return None
+    # The model leaves the subject of 有 unlabelled, as in the paper's own examples.
+    if label == "dep" and kind == "noun" and position < parent and arcs[parent].label == "ROOT":
+        return "SBV"
+    return _ROLES.get(label)

@@ -1,0 +1,69 @@
+"""A question's words, with the word classes and grammatical roles that the WPL paper uses."""
+
+import functools
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from bridge.local.language import parser_folder
+from bridge.text.folding import Language
+
+if TYPE_CHECKING:
+    import spacy.language
+
+Kind = Literal["noun", "verb", "adjective", "number", "pronoun"]
+Role = Literal["SBV", "POB", "VOB", "HED"]
+Span = tuple[int, int]
+
+
+class Arc(NamedTuple):
+    """What spaCy says of one word."""
+
+    tag: str
+    label: str
+    parent: int
+    """The position of the word that it depends on; its own, for a root."""
+
+
+@dataclass(frozen=True)
+class Token:
+    word: str
+    """Lower-case, half-width and Simplified."""
+    start: int
+    end: int
+    arc: Arc
+    kind: Kind | None
+    """None for a word that cannot be a keyword."""
+    role: Role | None
+
+
+_one_parse_at_a_time = threading.Lock()
+
+
+@functools.cache
+def model(language: Language) -> "spacy.language.Language":
+    import spacy
+
+    # Words come from the segmenter that also reads the hits, which saves pkuseg's 300 MB.
+    unused = ["tokenizer", "ner", "senter", "attribute_ruler", "lemmatizer"]
+    return spacy.load(parser_folder(language), exclude=unused)
+
+
+def dependency_parse(language: Language, words: Sequence[str]) -> list[Arc]:
+    from spacy.tokens import Doc
+
+    nlp = model(language)
+    # Outside a memory zone, spaCy keeps every word that it has ever seen.
+    with _one_parse_at_a_time, nlp.memory_zone():
+        doc = nlp(Doc(nlp.vocab, list(words)))
+        return [Arc(token.tag_, token.dep_, token.head.i) for token in doc]
+
+
+def inside(labels: frozenset[str], position: int, arcs: Sequence[Arc]) -> bool:
+    """Whether a word is part of a clause that has one of `labels`."""
+    while arcs[position].parent != position:
+        position = arcs[position].parent
+        if arcs[position].label in labels:
+            return True
+    return False
