@@ -1,0 +1,46 @@
+"""`sensebridge serve`."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import click
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command()
+@click.option(
+    "--upstream",
+    metavar="URL",
+    multiple=True,
+    help="The cluster; repeat it for each node.  [default: http://127.0.0.1:9200]",
+)
+@click.option("--host", help="The address to listen on.  [default: 127.0.0.1]")
+@click.option("--port", type=int, help="The port to listen on.  [default: 9201]")
+@click.option("--workers", type=int, help="Processes; at most one for each core.  [default: 1]")
+@click.option("--config", type=FILE, help="A TOML file of settings and profiles.")
+@click.option("--indices", metavar="PATTERNS", help="Rescore only these, separated by commas.")
+@click.option("--shadow/--no-shadow", default=None, help="Measure, but keep the engine's order.")
+@click.option("--console/--no-console", default=None, help="Serve the console.  [default: on]")
+@click.option(
+    "--elastic-compat/--no-elastic-compat",
+    default=None,
+    help="Let Elasticsearch 8 and 9 clients talk to an OpenSearch cluster.",
+)
+@click.option("--upstream-ca", type=FILE, help="The CA that signed the cluster's certificate.")
+@click.option("--log-level", type=click.Choice(["debug", "info", "warning", "error"]))
+def command(config: Path | None, upstream: tuple[str, ...], **options: Any) -> None:
+    """Run the rescoring proxy in front of a cluster.
+
+    Options override SENSEBRIDGE_* variables, which override the file.
+    """
+    # Set before NumPy loads, so that it starts no threads for the workers to inherit.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from bridge.config import load_settings
+
+    settings = load_settings(config, upstream=",".join(upstream) or None, **options)
+
+    from bridge.proxy import serve
+
+    serve(settings)

@@ -1,0 +1,215 @@
+"""Settings and profiles, from a TOML file, `SENSEBRIDGE_*` variables and the command line."""
+
+import difflib
+import functools
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+import msgspec
+from msgspec import Meta, Struct
+
+from bridge.errors import SensebridgeError
+
+MAX_WINDOW = 1000
+MIB = 1024 * 1024
+
+ModeName = Literal["blend", "paper", "off"]
+Widen = Literal["never", "sparse", "always"]
+Window = Annotated[int, Meta(ge=1, le=MAX_WINDOW)]
+WeightTable = dict[str, dict[str, Annotated[float, Meta(ge=-1e6, le=1e6)]]]
+Name = Annotated[str, Meta(min_length=1)]
+FieldName = Annotated[str, Meta(pattern=r"^[^*^]+$")]
+Positive = Annotated[int, Meta(ge=1)]
+Seconds = Annotated[float, Meta(gt=0)]
+
+Rule = Literal[
+    "boosted_should",
+    "boosting",
+    "distance_feature",
+    "function_score",
+    "hybrid",
+    "indices_boost",
+    "knn",
+    "neural",
+    "pinned",
+    "rank",
+    "rank_feature",
+    "rescore",
+    "retriever",
+    "script_score",
+    "search_pipeline",
+    "wrapper",
+]
+"""A kind of ranking that a search can bring along, which rescoring would dilute."""
+
+
+class Profile(Struct, frozen=True, forbid_unknown_fields=True):
+    """How searches of the indices that match `index` are rescored."""
+
+    index: Name
+    """Names or `*` patterns, separated by commas."""
+    mode: ModeName = "blend"
+    window: Window = 100
+    title: FieldName = "title"
+    body: tuple[FieldName, ...] | None = None
+    """By default, the other fields that the query searches."""
+    weights: WeightTable = {}
+    synonyms: tuple[Path, ...] = ()
+    widen: Widen = "never"
+    allow: frozenset[Rule] = frozenset()
+    fetch: Literal["auto", "full", "lean"] = "auto"
+    shadow: bool = False
+
+
+DEFAULT_PROFILE = Profile(index="*")
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    """Everything that `sensebridge serve` can be told. docs/configuration.md explains each key."""
+
+    upstream: Annotated[tuple[str, ...], Meta(min_length=1)] = ("http://127.0.0.1:9200",)
+    upstream_ca: Path | None = None
+    upstream_cert: Path | None = None
+    upstream_key: Path | None = None
+    upstream_gzip: bool = False
+    elastic_compat: bool = False
+    connect_timeout: Seconds = 5.0
+    search_timeout: Seconds | None = None
+
+    host: Name = "127.0.0.1"
+    port: Annotated[int, Meta(ge=0, le=65535)] = 9201
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
+    workers: Positive = 1
+    shutdown_timeout: Seconds = 600.0
+    console: bool = True
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+    log_queries: bool = False
+
+    max_request_bytes: Positive = 1 * MIB
+    max_response_bytes: Positive = 32 * MIB
+    max_backlog: Seconds = 1.0
+
+    indices: tuple[Name, ...] = ("*",)
+    shadow: bool = False
+    profiles: tuple[Profile, ...] = ()
+
+    def __post_init__(self) -> None:
+        for url in self.upstream:
+            _check_upstream(url)
+        for key, certificate in (("tls_key", "tls_cert"), ("upstream_key", "upstream_cert")):
+            if getattr(self, key) and not getattr(self, certificate):
+                raise SensebridgeError(f"`{key}` is set without `{certificate}`. Set both.")
+
+    def profile_for(self, index: str) -> Profile:
+        """The first profile that matches the name, which is taken literally."""
+        return next((p for p in self.profiles if matches(p.index, index)), DEFAULT_PROFILE)
+
+    def allows(self, index: str) -> bool:
+        return any(matches(pattern, index) for pattern in self.indices)
+
+
+def matches(patterns: str, name: str) -> bool:
+    """Whether one of the comma-separated patterns, in which only `*` is special, is `name`."""
+    return any(fits(pattern.strip(), name) for pattern in patterns.split(","))
+
+
+def fits(pattern: str, name: str) -> bool:
+    """The engine's simple match. Clients send patterns too, so it must never backtrack."""
+    if "*" not in pattern:
+        return pattern == name
+    first, *middle, last = pattern.split("*")
+    if not name.startswith(first):
+        return False
+    position = len(first)
+    for piece in middle:
+        if (position := name.find(piece, position)) < 0:
+            return False
+        position += len(piece)
+    return name.endswith(last, position)
+
+
+def load_settings(
+    path: Path | None = None, environ: Mapping[str, str] = os.environ, **overrides: Any
+) -> Settings:
+    """Read and validate the settings. An override of `None` counts as not given."""
+    if path is None and environ.get("SENSEBRIDGE_CONFIG"):
+        path = Path(environ["SENSEBRIDGE_CONFIG"])
+    values = _from_file(path) if path else {}
+    for field in msgspec.structs.fields(Settings):
+        variable = f"SENSEBRIDGE_{field.name.upper()}"
+        text = environ.get(variable, "").strip()
+        # Kubernetes gives every pod SENSEBRIDGE_PORT=tcp://... if a Service has our name.
+        if text and not (field.name == "port" and text.startswith("tcp://")):
+            values |= _checked({field.name: text}, variable, Path())
+    given = {key: value for key, value in overrides.items() if value is not None}
+    return Settings(**values | _checked(given, "The command line", Path()))
+
+
+def _from_file(path: Path) -> dict[str, Any]:
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise SensebridgeError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    except UnicodeDecodeError as error:
+        raise SensebridgeError(f"{path} is not UTF-8. Save it as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise SensebridgeError(f"{path} is not valid TOML: {error}.") from error
+    return _checked(table, str(path), path.parent)
+
+
+def _checked(table: Mapping[str, Any], place: str, folder: Path) -> dict[str, Any]:
+    """Convert each value to its setting's type. Relative paths start from `folder`."""
+    types = {field.name: field.type for field in msgspec.structs.fields(Settings)}
+    to_path = functools.partial(_existing_file, folder)
+    values = {}
+    for key, value in table.items():
+        if key not in types:
+            raise SensebridgeError(f"{place}: unknown key `{key}`. {_advice(key)}")
+        if key in ("upstream", "indices") and isinstance(value, str):
+            value = [part.strip() for part in value.split(",")]
+        try:
+            values[key] = msgspec.convert(value, types[key], strict=False, dec_hook=to_path)
+        except msgspec.ValidationError as error:
+            problem, _, inner = str(error).partition(" - at `$")
+            unknown = re.search(r"unknown field `(.*)`", problem)
+            advice = _advice(unknown[1] if unknown else "")
+            where = key + inner.rstrip("`")
+            raise SensebridgeError(f"{place}: `{where}`: {problem}. {advice}") from error
+    return values
+
+
+def _existing_file(folder: Path, _type: type, value: Any) -> Path:
+    path = folder / Path(value).expanduser()
+    if not path.is_file():
+        raise ValueError(f"There is no file {path}")
+    return path
+
+
+def _advice(key: str) -> str:
+    known = Settings.__struct_fields__ + Profile.__struct_fields__
+    close = difflib.get_close_matches(key, known, n=1)
+    if close == [key]:
+        place = "above the first" if key in Settings.__struct_fields__ else "under a"
+        return f"It belongs {place} [[profiles]] line."
+    return f"Did you mean `{close[0]}`?" if close else "See docs/configuration.md."
+
+
+def _check_upstream(url: str) -> None:
+    if "@" in url:
+        raise SensebridgeError(
+            "`upstream` holds a user name or password. The proxy keeps no credentials: "
+            "remove them, and let each client send its own."
+        )
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid or parts.query or parts.fragment:
+        raise SensebridgeError(f"`upstream` is {url!r}. Give a URL such as http://127.0.0.1:9200.")

@@ -1,0 +1,96 @@
+"""HTTP messages and searches as plain values, and the reasons for leaving one alone."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, Self
+
+import msgspec
+from multidict import CIMultiDict
+
+Json = dict[str, Any]
+
+Reason = Literal[
+    # The operator's or the caller's choice
+    "off",
+    "shadow",
+    "index_not_allowed",
+    "mixed_profiles",
+    "bad_option",
+    # The request
+    "no_text_query",
+    "unsupported_query",
+    "sort",
+    "search_after",
+    "scroll",
+    "point_in_time",
+    "size_zero",
+    "custom_ranking",
+    "stored_fields_none",
+    "collapse_inner_hits",
+    "source_parameter",
+    "filter_path",
+    "system_index",
+    "template",
+    "async_search",
+    "signed_request",
+    "unsupported_format",
+    "unreadable_request",
+    "beyond_window",
+    # Limits
+    "request_too_large",
+    "request_too_deep",
+    "query_too_long",
+    "response_too_large",
+    "overloaded",
+    # The answer
+    "no_hits",
+    "no_readable_text",
+    "upstream_refused",
+    "upstream_unavailable",
+    "rewrite_refused",
+    "partial_results",
+    "unreadable_response",
+    "internal_error",
+]
+
+
+class Skip(Exception):
+    """This search is not to be rescored."""
+
+    def __init__(self, reason: Reason) -> None:
+        self.reason: Reason = reason
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    method: str
+    target: str
+    """The path and query string, percent-encoded as on the wire."""
+    headers: CIMultiDict[str] = field(default_factory=CIMultiDict)
+    body: bytes = b""
+
+    @classmethod
+    def json(cls, target: str, body: Json, headers: Mapping[str, str] | None = None) -> Self:
+        """A POST of `body`, for callers that make their own searches."""
+        merged = CIMultiDict(headers or {})
+        merged["Content-Type"] = "application/json"
+        return cls("POST", target, merged, msgspec.json.encode(body))
+
+
+@dataclass(frozen=True, slots=True)
+class Response:
+    status: int
+    headers: CIMultiDict[str]
+    body: bytes
+
+    def json(self) -> Any:
+        return msgspec.json.decode(self.body)
+
+
+@dataclass(frozen=True, slots=True)
+class Search:
+    """One search, whether it came alone or as an item of `_msearch`."""
+
+    indices: tuple[str, ...]
+    params: Mapping[str, str]
+    body: Json

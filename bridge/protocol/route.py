@@ -1,0 +1,78 @@
+"""Read a request's URL the way the engine does."""
+
+import re
+from collections.abc import Mapping
+from typing import Literal
+from urllib.parse import quote, unquote, unquote_plus
+
+from bridge.protocol.messages import Reason
+
+Endpoint = Literal["_search", "_msearch"]
+
+# No index starts with an underscore, which keeps out writes such as POST /_scripts/_search.
+_INDEX = r"(?:/(?P<index>_all|[^/_][^/]*))?"
+_SEARCH = re.compile(_INDEX + r"/(?P<endpoint>_m?search)/*")
+_OTHER_SEARCHES: dict[Reason, re.Pattern[str]] = {
+    "scroll": re.compile(r"/_search/scroll(/.*)?"),
+    "template": re.compile(_INDEX + r"/_m?search/template/*"),
+    "async_search": re.compile(
+        _INDEX + r"/(_async_search|(_plugins|_opendistro)/_asynchronous_search)(/.*)?"
+    ),
+}
+_READ_BY_POST = re.compile(_INDEX + r"/(_m?search(/template)?|_count|_mget|_field_caps)/*")
+_SNIFF = re.compile(r"/_nodes(/_all)?/http/*")
+_SEPARATOR = re.compile("[&;]")
+
+
+def endpoint(method: str, path: str) -> Endpoint | None:
+    """Which of the two endpoints that can be rescored this is, if either."""
+    if method in ("GET", "POST") and (match := _SEARCH.fullmatch(path)):
+        return "_search" if match["endpoint"] == "_search" else "_msearch"
+    return None
+
+
+def other_search(method: str, path: str) -> Reason | None:
+    """Why this search is never rescored, or None if it is no search."""
+    if method not in ("GET", "POST") or "search" not in path:
+        return None
+    return next((why for why, route in _OTHER_SEARCHES.items() if route.fullmatch(path)), None)
+
+
+def is_repeatable(method: str, path: str) -> bool:
+    """Whether sending the request twice is harmless. A scroll is not: it would skip a batch."""
+    if method == "POST":
+        return bool(_READ_BY_POST.fullmatch(path))
+    return method in ("GET", "HEAD") and not _OTHER_SEARCHES["scroll"].fullmatch(path)
+
+
+def is_sniffing(method: str, path: str) -> bool:
+    return method == "GET" and bool(_SNIFF.fullmatch(path))
+
+
+def indices(path: str, params: Mapping[str, str]) -> tuple[str, ...]:
+    """The index names in a search's URL, as written."""
+    match = _SEARCH.fullmatch(path)
+    return split_names(unquote(match["index"]) if match and match["index"] else params.get("index"))
+
+
+def split_names(names: str | None) -> tuple[str, ...]:
+    return tuple("*" if name == "_all" else name for name in (names or "*").split(","))
+
+
+def parameters(query: str) -> dict[str, str]:
+    """Of two parameters with one name, the last counts."""
+    return dict(_parameter(piece) for piece in _SEPARATOR.split(query) if piece)
+
+
+def with_parameters(query: str, params: Mapping[str, str]) -> str:
+    """A query string that says `params`. Unchanged parameters keep their bytes from `query`."""
+    before = parameters(query)
+    same = {name for name, value in before.items() if params.get(name) == value}
+    kept = [piece for piece in _SEPARATOR.split(query) if piece and _parameter(piece)[0] in same]
+    added = [f"{name}={quote(value, ',*')}" for name, value in params.items() if name not in same]
+    return "&".join(kept + added)
+
+
+def _parameter(piece: str) -> tuple[str, str]:
+    name, _, value = piece.lstrip("=").partition("=")
+    return unquote_plus(name), unquote_plus(value)

@@ -1,0 +1,187 @@
+"""Add synonyms to a query, so that it finds more documents and loses none.
+
+Each clause that holds the question becomes
+
+    bool
+      filter  the clause itself, or enough of the user's words, each literally or by a synonym
+      should  the clause's own score for whichever words are there literally
+      should  for each keyword, a constant: whole if it is there literally, less for a synonym
+
+A rare synonym has a higher idf than its keyword and would outrank it under any fixed boost.
+Constants cannot do that.
+"""
+
+import itertools
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Protocol
+
+from bridge.protocol.messages import Json, Search
+from bridge.protocol.plan import Q_OPTIONS, Plan
+from bridge.protocol.question import ONE_FIELD, Clause
+
+MAX_SYNONYMS = 4
+"""For each keyword."""
+MAX_CLAUSES = 512
+"""Added to one query, counted per field. The engine's default limit is 1,024."""
+SYNONYM_SHARE = 0.5
+DEFAULT_FIELDS_COST = 4
+
+_CODE_CHARACTER = re.compile(r"[A-Za-z0-9_-]")
+_WORD = re.compile(r"\S*\w\S*")
+_STRICTNESS = ("operator", "default_operator", "minimum_should_match", "_name")
+
+
+class Keyword(Protocol):
+    """A span of the question, with its synonyms and the confidence in each, best first."""
+
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
+    @property
+    def synonyms(self) -> Mapping[str, float]: ...
+
+
+@dataclass(frozen=True, slots=True)
+class _Word:
+    text: str
+    synonyms: Sequence[tuple[str, float]] = ()
+
+
+def widen(plan: Plan, keywords: Sequence[Keyword], top_score: float) -> Plan | None:
+    """The plan with a widened query, or None if there is nothing to add."""
+    clauses = [clause for clause in plan.question.clauses if _can_widen(clause)]
+    starts, at = {}, 0
+    for text in dict.fromkeys(clause.text for clause in plan.question.clauses):
+        starts[text], at = at, at + len(text) + 1
+
+    for most in range(MAX_SYNONYMS, 0, -1):
+        split = [(c, list(_words(c.text, starts[c.text], keywords, most))) for c in clauses]
+        split = [(clause, words) for clause, words in split if any(w.synonyms for w in words)]
+        if sum(_cost(clause, words) for clause, words in split) <= MAX_CLAUSES:
+            break
+    else:
+        return None
+    if not split:
+        return None
+    worth = max(top_score, 0.1) / (2 * len(keywords))
+    new = {id(clause.node): _widened(clause, words, worth) for clause, words in split}
+    search = plan.search
+    dropped = Q_OPTIONS if "q" in search.params else ()
+    params = {name: value for name, value in search.params.items() if name not in dropped}
+    body = search.body | {"query": _substitute(plan.query, new)}
+    return replace(plan, search=Search(search.indices, params, body))
+
+
+def _can_widen(clause: Clause) -> bool:
+    """A phrase or a prefix asks for those very letters."""
+    kind = str(clause.options.get("type", ""))
+    return clause.kind != "match_phrase" and "phrase" not in kind and "prefix" not in kind
+
+
+def _words(text: str, offset: int, keywords: Sequence[Keyword], most: int) -> Iterator[_Word]:
+    """The user's words: the keywords, and what lies between them split at spaces."""
+    at = 0
+    for keyword in sorted(keywords, key=lambda keyword: keyword.start):
+        start, end = keyword.start - offset, keyword.end - offset
+        if at <= start < end <= len(text) and not _splits_code(text, start, end):
+            yield from map(_Word, _WORD.findall(text, at, start))
+            yield _Word(text[start:end], list(itertools.islice(keyword.synonyms.items(), most)))
+            at = end
+    yield from map(_Word, _WORD.findall(text, at))
+
+
+def _splits_code(text: str, start: int, end: int) -> bool:
+    """Whether the span is part of something like ab100-n2."""
+    return any(
+        0 < edge < len(text) and all(map(_CODE_CHARACTER.match, text[edge - 1 : edge + 1]))
+        for edge in (start, end)
+    )
+
+
+def _cost(clause: Clause, words: Sequence[_Word]) -> int:
+    fields = sum(DEFAULT_FIELDS_COST if "*" in name else 1 for name in clause.fields)
+    return fields * sum(3 * (1 + len(word.synonyms)) for word in words)
+
+
+def _widened(clause: Clause, words: Sequence[_Word], worth: float) -> Json:
+    options = clause.options
+    relaxed = {key: value for key, value in options.items() if key not in _STRICTNESS}
+    scored = {clause.kind: {clause.fields[0]: relaxed} if clause.kind in ONE_FIELD else relaxed}
+    # With no fields named, the engine searches the index's default ones.
+    named = clause.kind in ONE_FIELD or options.get("fields") or options.get("default_field")
+    fields = list(clause.fields) if named else []
+    bonuses = [_bonus(clause, word, fields, worth) for word in words if word.synonyms]
+    return {
+        "bool": {
+            "filter": [_any_of([clause.node, *_enough_words(clause, words, fields)])],
+            "should": [scored, *bonuses],
+        }
+    }
+
+
+def _enough_words(clause: Clause, words: Sequence[_Word], fields: list[str]) -> Iterator[Json]:
+    options = clause.options
+    operator = str(options.get("operator", options.get("default_operator", "or")))
+    minimum = options.get("minimum_should_match")
+    if operator.lower() == "and":
+        minimum = "100%"
+    if minimum is None:
+        yield from (_phrase(clause, text, fields) for word in words for text, _ in word.synonyms)
+        return
+    # Most queries want the words together in one field; these let them spread.
+    spread = clause.kind in ("combined_fields", "simple_query_string")
+    spread = spread or options.get("type") == "cross_fields" or not fields
+    for group in [fields] if spread else [[name] for name in fields]:
+        # The analyzer drops a stop word. Where every word is required, that must not fail.
+        empty = "all" if minimum == "100%" else "none"
+        units = [
+            _any_of(
+                [_literal(clause, word.text, group, empty)]
+                + [_phrase(clause, text, group) for text, _ in word.synonyms]
+            )
+            for word in words
+        ]
+        some_synonym = [_phrase(clause, text, group) for w in words for text, _ in w.synonyms]
+        enough = {"should": units, "minimum_should_match": minimum}
+        yield {"bool": enough | {"filter": [_any_of(some_synonym)]}}
+
+
+def _bonus(clause: Clause, word: _Word, fields: list[str], worth: float) -> Json:
+    choices = [(_literal(clause, word.text, fields, "none"), 1.0)]
+    choices += [(_phrase(clause, text, fields), SYNONYM_SHARE * p) for text, p in word.synonyms]
+    constants = [
+        {"constant_score": {"filter": query, "boost": round(worth * share, 6)}}
+        for query, share in choices
+    ]
+    return {"dis_max": {"queries": constants}}
+
+
+def _literal(clause: Clause, text: str, fields: list[str], empty: str) -> Json:
+    return _match(clause, text, fields, operator="and", zero_terms_query=empty)
+
+
+def _phrase(clause: Clause, text: str, fields: list[str]) -> Json:
+    return _match(clause, text, fields, type="phrase")
+
+
+def _match(clause: Clause, text: str, fields: list[str], **options: str) -> Json:
+    """`multi_match` hands the text to each field's analyzer and reads no syntax in it."""
+    query: Json = {"query": text, "lenient": True, **options}
+    if fields:
+        query["fields"] = fields
+    if "analyzer" in clause.options:
+        query["analyzer"] = clause.options["analyzer"]
+    return {"multi_match": query}
+
+
+def _any_of(queries: list[Json]) -> Json:
+    return {"bool": {"should": queries, "minimum_should_match": 1}}
+
+
+def _substitute(node: Any, new: Mapping[int, Json]) -> Any:
+    if isinstance(node, dict):
+        return new.get(id(node)) or {key: _substitute(value, new) for key, value in node.items()}
+    return [_substitute(member, new) for member in node] if isinstance(node, list) else node

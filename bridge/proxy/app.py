@@ -1,0 +1,176 @@
+"""The routes: the proxy's own under /_sensebridge/, and the cluster's everywhere else."""
+
+import contextlib
+import logging
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from dataclasses import dataclass
+
+from aiohttp import web
+from multidict import CIMultiDict
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+
+from bridge.protocol import codec, route
+from bridge.protocol.messages import Reason
+from bridge.proxy.metrics import Metrics
+from bridge.proxy.relay import BUFFER_BYTES, gateway_error, relay
+from bridge.search import Outcome, Request, Result, Searcher, Upstream, UpstreamError
+from bridge.search.upstream import read_up_to
+
+log = logging.getLogger(__name__)
+
+PREFIX = "/_sensebridge"
+_WORTH_A_WARNING = (
+    "overloaded",
+    "partial_results",
+    "response_too_large",
+    "rewrite_refused",
+    "unreadable_response",
+)
+
+
+@dataclass
+class Traffic:
+    """What a graceful shutdown has to know."""
+
+    in_flight: int = 0
+    last_seen: float = 0.0
+    draining: bool = False
+
+
+TRAFFIC = web.AppKey("traffic", Traffic)
+
+
+def create_app(searcher: Searcher, upstream: Upstream, metrics: Metrics) -> web.Application:
+    """`upstream` is the searcher's transport. It is open while the application runs."""
+    traffic = Traffic()
+    proxy = Proxy(searcher, upstream, metrics)
+
+    @web.middleware
+    async def track(
+        request: web.Request, handler: Callable[[web.Request], Awaitable[web.StreamResponse]]
+    ) -> web.StreamResponse:
+        traffic.in_flight += 1
+        try:
+            response = await handler(request)
+            if traffic.draining:
+                response.force_close()
+            # A request is in flight until a slow client has taken the whole answer.
+            with contextlib.suppress(ConnectionError):
+                await response.prepare(request)
+                await response.write_eof()
+            return response
+        finally:
+            traffic.in_flight -= 1
+            traffic.last_seen = time.monotonic()
+
+    async def connect(_: web.Application) -> AsyncIterator[None]:
+        async with upstream:
+            yield
+
+    async def health(_: web.Request) -> web.Response:
+        if traffic.draining:
+            return web.json_response({"status": "stopping"}, status=503)
+        return web.json_response({"status": "ok"})
+
+    async def scrape(_: web.Request) -> web.Response:
+        headers = {"Content-Type": CONTENT_TYPE_PLAIN_0_0_4}
+        return web.Response(body=metrics.render(), headers=headers)
+
+    async def not_found(_: web.Request) -> web.Response:
+        raise web.HTTPNotFound
+
+    app = web.Application(middlewares=[track])
+    app[TRAFFIC] = traffic
+    app.cleanup_ctx.append(connect)
+    app.router.add_get(f"{PREFIX}/health", health)
+    app.router.add_get(f"{PREFIX}/metrics", scrape)
+    if searcher.settings.console:
+        mount_console(app, searcher)
+    app.router.add_route("*", PREFIX + r"{rest:(/[\s\S]*)?}", not_found)
+    app.router.add_route("*", r"/{path:[\s\S]*}", proxy.handle)
+    return app
+
+
+def mount_console(app: web.Application, searcher: Searcher) -> None:
+    """Add the console's routes, which all lie under `PREFIX`."""
+
+
+@dataclass(frozen=True)
+class Proxy:
+    searcher: Searcher
+    upstream: Upstream
+    metrics: Metrics
+
+    async def handle(self, incoming: web.Request) -> web.StreamResponse:
+        started = time.perf_counter()
+        method, target = incoming.method, incoming.raw_path
+        if not target.startswith("/"):  # the absolute form names a host, which is ignored
+            target = incoming.rel_url.raw_path_qs
+        path = target.partition("?")[0]
+        is_search = route.endpoint(method, path) is not None
+        if route.is_sniffing(method, path):
+            log.warning("a client is sniffing nodes and will bypass the proxy; turn sniffing off")
+
+        limit = self.searcher.settings.max_request_bytes if is_search else BUFFER_BYTES
+        body = await read_up_to(incoming.content, limit)
+        request = Request(method, target, CIMultiDict(incoming.headers), body)
+
+        results: Sequence[Result] = ()
+        response: web.StreamResponse
+        try:
+            outcome: Outcome | Reason | None
+            if not is_search:
+                outcome = route.other_search(method, path)
+            elif len(body) > limit:
+                outcome = "request_too_large"
+            else:
+                outcome = await self.searcher.attempt(request)
+
+            if isinstance(outcome, Outcome):
+                results = outcome.results
+                response = _respond(outcome, incoming.headers.get("Accept-Encoding", ""))
+            else:
+                results = [Result(outcome)] if outcome else ()
+                marks = _mark(outcome) if outcome else {}
+                response = await relay(self.upstream, incoming, request, marks)
+        except UpstreamError as error:
+            self.metrics.count("upstream_errors")
+            results = [Result("upstream_unavailable")] if is_search or results else ()
+            response = gateway_error(error, _mark("upstream_unavailable") if results else {})
+
+        self._record(method, response.status, results, time.perf_counter() - started)
+        return response
+
+    def _record(self, method: str, status: int, results: Sequence[Result], seconds: float) -> None:
+        self.metrics.count("requests", f"{min(status // 100, 5)}xx")
+        self.metrics.observe("request_seconds", "search" if results else "other", seconds)
+        for result in results:
+            self.metrics.record(result)
+            # A rewrite that fails along with the client's own request is no news.
+            if result.skipped in _WORTH_A_WARNING and status == 200:
+                log.warning("search not rescored", extra={"reason": result.skipped})
+        if log.isEnabledFor(logging.DEBUG):
+            fields = {
+                "method": method,
+                "status": status,
+                "ms": round(seconds * 1000, 2),
+                "searches": [result.skipped or "rescored" for result in results],
+                "query": [result.question for result in results],
+            }
+            log.debug("request", extra=fields)
+
+
+def _mark(skipped: Reason | None) -> dict[str, str]:
+    return {"X-Sensebridge": f"skipped; reason={skipped}" if skipped else "rescored"}
+
+
+def _respond(outcome: Outcome, accept_encoding: str) -> web.Response:
+    headers, body = outcome.response.headers, outcome.response.body
+    headers.popall("Content-Length", None)
+    headers.update(_mark(outcome.skipped))
+    if any(result.widened for result in outcome.results):
+        headers["X-Sensebridge-Widened"] = "true"
+    if body and codec.accepts_gzip(accept_encoding):
+        headers["Content-Encoding"], body = "gzip", codec.gzip(body)
+    return web.Response(status=outcome.response.status, headers=headers, body=body)

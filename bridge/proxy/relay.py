@@ -1,0 +1,63 @@
+"""Pass a request to the cluster and its answer back, holding little of either."""
+
+import logging
+from collections.abc import AsyncIterator, Mapping
+
+import aiohttp
+import msgspec
+from aiohttp import web
+
+from bridge.search import Request, Upstream, UpstreamError
+
+log = logging.getLogger(__name__)
+
+BUFFER_BYTES = 256 * 1024
+"""An answer up to this size is read whole, so that a cut in it can be retried or reported."""
+
+
+async def relay(
+    upstream: Upstream, incoming: web.Request, request: Request, marks: Mapping[str, str]
+) -> web.StreamResponse:
+    """`request.body` is as much of the body as has been read from `incoming`."""
+    stream = None if incoming.content.at_eof() else _whole_body(request.body, incoming.content)
+    reply = await upstream.open(request, BUFFER_BYTES, stream)
+    status, headers = reply.response.status, reply.response.headers
+    headers.update(marks)
+    if reply.rest is None:
+        return web.Response(status=status, headers=headers, body=reply.response.body)
+
+    outgoing = web.StreamResponse(status=status, headers=headers)
+    async with reply.rest as rest:
+        try:
+            await outgoing.prepare(incoming)
+            await outgoing.write(reply.response.body)
+            async for chunk in rest.content.iter_any():
+                await outgoing.write(chunk)
+        except (aiohttp.ClientError, ConnectionError) as error:
+            # The status has gone out. A broken connection is the only way left to say so.
+            log.warning("response cut short", extra={"cause": type(error).__name__})
+            rest.close()
+            if incoming.transport:
+                incoming.transport.abort()
+    return outgoing
+
+
+def gateway_error(error: UpstreamError, marks: Mapping[str, str]) -> web.Response:
+    """In the engine's error shape. It does not name the node, which is for the log."""
+    if error.timed_out:
+        return error_response(504, "upstream_timeout_exception", "did not answer in time", marks)
+    problem = "closed the connection early" if error.reached else "cannot be reached"
+    return error_response(502, "upstream_unavailable_exception", problem, marks)
+
+
+def error_response(status: int, kind: str, problem: str, marks: Mapping[str, str]) -> web.Response:
+    cause = {"type": kind, "reason": f"The cluster behind Sensebridge {problem}."}
+    body = msgspec.json.encode({"error": {"root_cause": [cause], **cause}, "status": status})
+    return web.Response(status=status, body=body, content_type="application/json", headers=marks)
+
+
+async def _whole_body(start: bytes, rest: aiohttp.StreamReader) -> AsyncIterator[bytes]:
+    if start:
+        yield start
+    async for chunk in rest.iter_any():
+        yield chunk

@@ -1,0 +1,28 @@
+"""Tell real overload from ordinary concurrency."""
+
+import statistics
+from collections import deque
+
+from bridge.search.outcome import Result
+
+MAX_IN_FLIGHT = 1024
+"""Each search in flight may hold a window in memory, however fast ranking is."""
+_OWN_STAGES = ("parse", "read", "rank", "page")
+
+
+class Load:
+    """The searches admitted for rescoring, and how long it would take to work them off."""
+
+    def __init__(self, max_backlog: float) -> None:
+        self.in_flight = 0
+        self._max_backlog = max_backlog
+        self._costs: deque[float] = deque([0.0], maxlen=31)
+
+    def is_over(self) -> bool:
+        # The median, so that one heavy search does not cost the others their rescoring.
+        backlog = self.in_flight * statistics.median_low(self._costs) if self.in_flight else 0.0
+        return backlog > self._max_backlog or self.in_flight >= MAX_IN_FLIGHT
+
+    def note(self, result: Result) -> None:
+        if result.ranking:
+            self._costs.append(sum(result.seconds.get(stage, 0.0) for stage in _OWN_STAGES))

@@ -1,0 +1,78 @@
+"""What one call may change, and the profile that results."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import msgspec
+
+from bridge import ranking
+from bridge.config import ModeName, Profile, Settings, WeightTable, Widen, Window
+from bridge.errors import SensebridgeError
+from bridge.protocol.messages import Skip
+
+HEADERS = {
+    "X-Sensebridge-Mode": "mode",
+    "X-Sensebridge-Window": "window",
+    "X-Sensebridge-Widen": "widen",
+    "X-Sensebridge-Weights": "weights",
+}
+
+
+class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Each value that is not None replaces the profile's."""
+
+    mode: ModeName | None = None
+    """Naming a mode also ends shadow mode, for this call."""
+    window: Window | None = None
+    widen: Widen | None = None
+    weights: WeightTable | None = None
+    """Laid over the profile's weights, signal by signal."""
+
+
+NO_OPTIONS = Options()
+
+
+def read_options(headers: Mapping[str, str]) -> Options:
+    """A header that cannot be read must not fail a search, so it raises `Skip`."""
+    given: dict[str, Any] = {
+        name: headers[header].strip().lower()
+        for header, name in HEADERS.items()
+        if header in headers
+    }
+    if not given:
+        return NO_OPTIONS
+    try:
+        if "weights" in given:
+            given["weights"] = msgspec.json.decode(given["weights"], type=WeightTable)
+            ranking.check_weights(given["weights"])
+        return msgspec.convert(given, Options, strict=False)
+    except (msgspec.DecodeError, UnicodeError, SensebridgeError):
+        raise Skip("bad_option") from None
+
+
+def choose_profile(settings: Settings, indices: Sequence[str], options: Options) -> Profile:
+    """The one profile of all the names, as they are written, with the options applied."""
+    names = [name for name in indices if not name.startswith("-")] or ["*"]
+    if any(name.rpartition(":")[2].startswith(".") for name in names):
+        raise Skip("system_index")
+    if not all(map(settings.allows, names)):
+        raise Skip("index_not_allowed")
+    profile, *others = map(settings.profile_for, names)
+    if any(other is not profile for other in others):
+        raise Skip("mixed_profiles")
+
+    if settings.shadow or options is not NO_OPTIONS:
+        weights = dict(profile.weights)
+        for language, table in (options.weights or {}).items():
+            weights[language] = weights.get(language, {}) | table
+        profile = msgspec.structs.replace(
+            profile,
+            mode=options.mode or profile.mode,
+            window=options.window or profile.window,
+            widen=options.widen or profile.widen,
+            weights=weights,
+            shadow=(settings.shadow or profile.shadow) and options.mode is None,
+        )
+    if profile.mode == "off":
+        raise Skip("off")
+    return profile
