@@ -6,7 +6,7 @@ Flat arrays can be memory-mapped, so loading reads nothing and every worker shar
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Self, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +15,7 @@ from xxhash import xxh3_64_intdigest
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
-Matrix = sparse.csr_array
+Matrix: TypeAlias = "sparse.csr_array[np.floating[Any], tuple[int, int]]"
 T = TypeVar("T")
 
 
@@ -55,6 +55,9 @@ class Index:
         order = hashes.argsort()
         return cls(hashes[order], np.array(list(numbers.values()), np.int32)[order])
 
+    def get(self, string: str) -> int:
+        return int(self.find([string])[0])
+
     def find(self, strings: Collection[str]) -> Ints:
         """Each string's number, or -1."""
         hashes = _hashes(strings)
@@ -75,11 +78,6 @@ class Rows:
     starts: Ints
     columns: Ints
     values: NDArray[Any]
-
-    @classmethod
-    def of(cls, matrix: Matrix, dtype: type[np.generic] = np.float32) -> Self:
-        starts, columns = matrix.indptr.astype(np.int32), matrix.indices.astype(np.int32)
-        return cls(starts, columns, matrix.data.astype(dtype))
 
     @classmethod
     def grouping(cls, rows: Ints, columns: Ints, values: NDArray[Any], height: int) -> Self:
@@ -115,7 +113,7 @@ def load(shape: type[T], stem: Path) -> T:
     if not is_dataclass(shape):
         # A plain view, because np.memmap runs Python code on every slice.
         return cast(T, np.asarray(np.load(f"{stem}.npy", mmap_mode="r")))
-    parts = {
+    parts: dict[str, Any] = {
         field.name: load(cast(type, field.type), Path(f"{stem}.{field.name}"))
         for field in fields(shape)
     }

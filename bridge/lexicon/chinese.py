@@ -13,7 +13,7 @@ from pathlib import Path
 
 from opencc import OpenCC
 
-from bridge.lexicon.cedict import Translation
+from bridge.lexicon.cedict import HAN, Translation
 from bridge.lexicon.wordnet import WordNet
 
 IN_TABLE = 0.6
@@ -23,7 +23,6 @@ SHARES_CHARACTERS = 0.5
 TRANSLATION_AGREES = 0.7
 MIN_CERTAINTY = 0.45
 
-_HAN = re.compile("[\u3400-\u9fff]")
 _PARTICLE = re.compile(r"\+.*")
 
 Table = Mapping[str, set[int]]
@@ -33,6 +32,7 @@ Table = Mapping[str, set[int]]
 class Link:
     word: str
     synset: int
+    rank: int
     certainty: float
     probability: float  # P(synset | word)
 
@@ -44,7 +44,7 @@ def read_table(path: Path, wordnet: WordNet) -> Table:
     for line in path.read_text(encoding="utf-8").splitlines():
         synset, kind, text, *_ = *line.split("\t"), "", ""
         word = simplify(_PARTICLE.sub("", text).strip()).lower()
-        if kind.endswith("lemma") and synset in wordnet.numbers and _HAN.search(word):
+        if kind.endswith("lemma") and synset in wordnet.numbers and HAN.search(word):
             table[word].add(wordnet.numbers[synset])
     return table
 
@@ -66,8 +66,6 @@ def link_chinese(
                 characters[synset].update(word)
 
     for word in sorted({word for source in (*tables, cedict) for word in source}):
-        if not _HAN.search(word):
-            continue
         evidence = defaultdict(list)
         for table in tables:
             for synset in table.get(word, ()):
@@ -96,5 +94,5 @@ def link_chinese(
             for synset, certainty in sorted(certain.items())
             if certainty >= MIN_CERTAINTY
         }
-        for synset, weight in weights.items():
-            yield Link(word.lower(), synset, certain[synset], weight / sum(weights.values()))
+        for rank, (synset, weight) in enumerate(Counter(weights).most_common(), 1):
+            yield Link(word, synset, rank, certain[synset], weight / sum(weights.values()))

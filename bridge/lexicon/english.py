@@ -6,7 +6,7 @@ once instead, so that any form costs one probe.
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from bridge.lexicon.semcor import Document
 from bridge.lexicon.wordnet import Pos, WordNet
@@ -22,7 +22,7 @@ _HISSING = re.compile(r"(s|x|z|ch|sh)$")
 _CONSONANT_Y = re.compile(r"[^aeiou]y$")
 
 
-def english_forms(wordnet: WordNet, semcor: Sequence[Document]) -> dict[str, dict[int, float]]:
+def english_forms(wordnet: WordNet, semcor: Iterable[Document]) -> dict[str, dict[int, float]]:
     """P(sense | form) for every form, a sense being a place in `wordnet.senses`."""
     counts: dict[tuple[str, Pos], dict[int, float]] = defaultdict(dict)
     for number, sense in enumerate(wordnet.senses):
@@ -36,7 +36,9 @@ def english_forms(wordnet: WordNet, semcor: Sequence[Document]) -> dict[str, dic
         for number, count in counts.get((lemma, pos), {}).items():
             forms[form].setdefault(number, count * INFLECTED_SHARE[pos])
 
-    seen = Counter(token for document in semcor for sentence in document for token in sentence)
+    seen: Counter[tuple[str, int | None]] = Counter(
+        token for document in semcor for sentence in document for token in sentence
+    )
     for form, senses in forms.items():
         scale = FORM_SMOOTHING / sum(senses.values())
         mixed = {number: seen.get((form, number), 0) + n * scale for number, n in senses.items()}

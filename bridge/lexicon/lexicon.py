@@ -4,6 +4,7 @@ A synset is a meaning. A sense is one lemma in one synset. A form is a word as i
 which may stand for several lemmas ("saw"). All three are numbered from 0.
 """
 
+import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
@@ -11,6 +12,7 @@ from typing import Literal
 import numpy as np
 
 from bridge.lexicon.arrays import Floats, Index, Ints, Rows, Strings
+from bridge.lexicon.signatures import Profiles, Signatures
 from bridge.lexicon.wordnet import Pos
 
 Language = Literal["zh", "en"]
@@ -32,6 +34,7 @@ class Senses:
 
     lemmas: Strings
     synsets: Ints
+    ranks: Ints  # 1 for the first sense of a lemma
     keys: Strings  # WordNet's sense keys, so of the English senses only
 
 
@@ -46,6 +49,8 @@ class Lexicon:
     synset_table: Synsets
     sense_table: Senses
     form_table: Forms
+    signatures: Signatures
+    profiles: Profiles
     english_stop_words: Strings
 
     def senses(self, word: str, pos: Pos | None = None) -> tuple[int, ...]:
@@ -64,7 +69,7 @@ class Lexicon:
 
     def readings(self, word: str, pos: Pos | None = None) -> tuple[Ints, Floats]:
         """The senses that a form can stand for, with P(sense | form)."""
-        form = int(self.form_table.index.find([word.lower()])[0])
+        form = self.form_table.index.get(word.lower())
         if form < 0:
             return np.empty(0, np.int32), np.empty(0, np.float32)
         senses, weights = self.form_table.senses.row(form)
@@ -72,6 +77,12 @@ class Lexicon:
             return senses, weights
         kept = self.synset_table.pos[self.sense_table.synsets[senses]] == ord(pos)
         return senses[kept], weights[kept]
+
+    def lemma_senses(self, lemma: str, pos: Pos) -> list[int]:
+        """The senses of exactly this lemma, written as in WordNet's files or with spaces."""
+        lemma = lemma.lower().replace("_", " ")
+        senses = self.readings(lemma, pos)[0].tolist()
+        return [sense for sense in senses if self.sense_table.lemmas[sense] == lemma]
 
     def name(self, synset: int) -> str:
         return self.synset_table.names[synset]
@@ -93,7 +104,11 @@ class Lexicon:
 
     def stop_words(self, language: Language) -> frozenset[str]:
         """Snowball's English stop words. The lexicon's sources have none for Chinese."""
-        return frozenset(self.english_stop_words if language == "en" else ())
+        return self._stop_words if language == "en" else frozenset()
+
+    @functools.cached_property
+    def _stop_words(self) -> frozenset[str]:
+        return frozenset(self.english_stop_words)
 
     def _members(self, synset: int, language: Language) -> dict[str, float]:
         senses, strengths = self.synset_table.members.row(synset)

@@ -16,15 +16,15 @@ Sentence = list[Token]
 Document = list[Sentence]
 
 
-def read_semcor(folder: Path, wordnet: WordNet) -> list[Document]:
+def read_semcor(folder: Path, wordnet: WordNet) -> dict[str, Document]:
     senses = {sense.key: number for number, sense in enumerate(wordnet.senses)}
-    return [
-        [
+    return {
+        path.stem: [
             [_token(word, senses) for word in sentence.iter("wf")]
             for sentence in ElementTree.parse(path).iter("s")
         ]
         for path in sorted(folder.glob("*/tagfiles/*.xml"))
-    ]
+    }
 
 
 def _token(word: ElementTree.Element, senses: dict[str, int]) -> Token:

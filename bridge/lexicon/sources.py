@@ -28,13 +28,6 @@ SOURCES = (
         "Sense priors of word forms, and the words that surround each sense",
     ),
     Source(
-        "WordNet-InfoContent",
-        "Ted Pedersen",
-        "None stated; only the counts taken from SemCor are read",
-        "https://www.nltk.org/nltk_data/",
-        "The Jiang-Conrath baseline",
-    ),
-    Source(
         "Chinese Open Wordnet",
         "Francis Bond and Shan Wang",
         "WordNet-style licence",

@@ -9,15 +9,17 @@ from bridge.local.cache import cached
 from bridge.local.language import corpora
 
 # Names the folder in the cache. Raise it with any change to what is compiled.
-FORMAT_VERSION = 1
+FORMAT_VERSION = 3
 
 
 def compile_lexicon(corpora: Path, target: Path) -> None:
     """Compile a folder laid out like nltk_data/corpora into the folder `target`."""
-    from bridge.lexicon.build import build_lexicon  # serving needs none of the compiler
+    # Serving needs none of the compiler.
+    from bridge.lexicon.build import build_lexicon
+    from bridge.lexicon.corpora import read_corpora
 
     target.mkdir(parents=True, exist_ok=True)
-    arrays.save(build_lexicon(corpora), target / "lexicon")
+    arrays.save(build_lexicon(read_corpora(corpora)), target / "lexicon")
 
 
 def open_lexicon(folder: Path) -> Lexicon:

@@ -5,12 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from bridge.errors import SensebridgeError
+from bridge.lexicon.text_files import read_text
 
-# A short Chinese file is valid in many code pages, so only those in use for it may compete.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "gb18030", "big5", "cp1252"]
 _CILIN_CODE = re.compile(r"[A-Z][a-z]\d\d[A-Z]\d\d([=#@])")
 _SOLR_TOKEN = re.compile(r"\\.|=>|.")
 
@@ -28,7 +25,7 @@ def read_synonyms(paths: Sequence[Path]) -> Mapping[str, tuple[str, ...]]:
 
 
 def _rules(path: Path) -> Iterator[Rule]:
-    for number, text in enumerate(_decode(path).splitlines(), 1):
+    for number, text in enumerate(read_text(path).splitlines(), 1):
         line = text.strip()
         if code := _CILIN_CODE.match(line):
             if code[1] == "=":  # "#" marks related words, "@" a word that stands alone
@@ -42,18 +39,6 @@ def _rules(path: Path) -> Iterator[Rule]:
                     f"as in 'tv, telly => television', but the line is {line!r}."
                 )
             yield sides[0], sides[-1]
-
-
-def _decode(path: Path) -> str:
-    try:
-        text = from_bytes(path.read_bytes(), cp_isolation=_ENCODINGS).best()
-    except OSError as error:
-        raise SensebridgeError(
-            f"Cannot read the synonym file {path}: {error.strerror}. Check the path."
-        ) from error
-    if text is None:
-        raise SensebridgeError(f"{path} is not text in a known encoding. Save it as UTF-8.")
-    return str(text)
 
 
 def _solr_sides(line: str) -> list[list[str]]:

@@ -1,12 +1,15 @@
 """Read WordNet 3.0's database files, as wndb(5) and senseidx(5) describe them."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
+
+from bridge.lexicon.arrays import Floats, Ints
 
 Pos = Literal["n", "v", "a", "r"]
 FILES: dict[Pos, str] = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
@@ -54,7 +57,6 @@ class Synset:
     lemmas: tuple[str, ...]  # in their own letter case
     definition: str
     examples: str
-    relations: tuple[tuple[Relation, int], ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +74,7 @@ class WordNet:
     synsets: list[Synset]
     numbers: dict[str, int]  # by synset id
     senses: list[Sense]  # by lemma, part of speech and rank
+    edges: Ints  # one row a relation: synset, synset, Relation
     irregular: list[tuple[str, str, Pos]]  # an inflected form and its lemma
 
 
@@ -88,22 +91,37 @@ def read_wordnet(folder: Path) -> WordNet:
         key=lambda sense: (sense.lemma, sense.pos, sense.rank),
     )
     ranks = {(sense.lemma, sense.synset): sense.rank for sense in senses}
-    synsets = [_synset(pos, line, numbers, ranks) for pos, line in records]
-    return WordNet(synsets, numbers, senses, list(_irregular(folder)))
+    synsets, edges = [], []
+    for number, (pos, line) in enumerate(records):
+        synset, relations = _synset(pos, line, numbers, ranks)
+        synsets.append(synset)
+        edges += [(number, other, relation) for relation, other in relations]
+    return WordNet(synsets, numbers, senses, np.array(edges), list(_irregular(folder)))
 
 
-def read_information_content(path: Path, wordnet: WordNet) -> np.ndarray:
-    """Resnik's -log P(synset) from a WordNet::Similarity count file; 0 where it has no count."""
-    counts = np.zeros(len(wordnet.synsets))
-    totals = dict.fromkeys(FILES, 0.0)
-    for line in _lines(path)[1:]:
-        synset, count, *root = line.split()
-        counts[wordnet.numbers[f"{synset[:-1]:0>8}-{synset[-1]}"]] = float(count)
-        if root:
-            totals[POS_OF_TYPE[synset[-1]]] += float(count)
+def information_content(wordnet: WordNet) -> Floats:
+    """Resnik's -log P(synset), a synset's count being its own, plus 1, and its descendants'."""
+    parents = defaultdict(list)
+    for child, parent, _ in wordnet.edges[wordnet.edges[:, 2] == Relation.HYPERNYM].tolist():
+        parents[child].append(parent)
+    own = [1] * len(wordnet.synsets)
+    for sense in wordnet.senses:
+        own[sense.synset] += sense.count
+    counts, totals = [0] * len(own), dict.fromkeys(FILES, 0)
+    for number, count in enumerate(own):
+        totals[wordnet.synsets[number].pos] += count
+        for ancestor in ancestors(number, parents.__getitem__):
+            counts[ancestor] += count
     total = np.array([totals[synset.pos] for synset in wordnet.synsets])
-    ratio = np.divide(total, counts, out=np.ones_like(total), where=counts > 0)
-    return np.asarray(np.log(ratio), np.float32)
+    return np.asarray(np.log(total / counts), np.float32)
+
+
+def ancestors(synset: int, parents: Callable[[int], Iterable[int]]) -> list[int]:
+    """A synset and all above it, nearest first. WordNet 3.0's verbs hold a cycle."""
+    found = [synset]
+    for each in found:
+        found += [parent for parent in parents(each) if parent not in found]
+    return found
 
 
 def _lines(path: Path) -> list[str]:
@@ -120,23 +138,23 @@ def _sense(line: str, numbers: dict[str, int]) -> Sense:
 
 def _synset(
     pos: Pos, line: str, numbers: dict[str, int], ranks: dict[tuple[str, int], int]
-) -> Synset:
+) -> tuple[Synset, list[tuple[Relation, int]]]:
     head, _, gloss = line.partition("|")
     offset, _, kind, size, *rest = head.split()
     end = 2 * int(size, 16)
     # An adjective may carry its position, as in "galore(ip)".
     lemmas = tuple(word.partition("(")[0].replace("_", " ") for word in rest[:end:2])
-    relations = tuple(
+    relations = [
         (_POINTERS[rest[at]], numbers[f"{rest[at + 1]}-{POS_OF_TYPE[rest[at + 2]]}"])
         for at in range(end + 1, end + 1 + 4 * int(rest[end]), 4)
-    )
+    ]
     first = lemmas[0].lower()
     rank = ranks[first, numbers[f"{offset}-{pos}"]]
     name = f"{first.replace(' ', '_')}.{kind}.{rank:02}"
     definition, _, examples = gloss.partition('"')
     return Synset(
-        f"{offset}-{pos}", pos, name, lemmas, definition.strip(" ;:"), examples, relations
-    )
+        f"{offset}-{pos}", pos, name, lemmas, definition.strip(" ;:"), examples
+    ), relations
 
 
 def _irregular(folder: Path) -> Iterator[tuple[str, str, Pos]]:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bridge.lexicon import Lexicon
-from bridge.wsd.pagerank import context_words, pagerank, relation_graph
-from bridge.wsd.senses import Context, Target
+from bridge.wsd.pagerank import MAX_CONTEXT_WORDS, pagerank, relation_graph
+from bridge.wsd.senses import Context, Target, content_words
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ def sense_graph(
 ) -> SenseGraph:
     """The targets' senses and the context senses linked to them, at most `limit` in all."""
     candidates = [lexicon.senses(target.word, target.pos) for target in targets]
-    words = context_words(lexicon, targets, context)
+    words = content_words(lexicon, targets, context, MAX_CONTEXT_WORDS)
     graph = relation_graph(lexicon, candidates, words)
     ranks = dict(zip(graph.synsets.tolist(), pagerank(graph.weights).tolist(), strict=True))
     pairs = graph.weights.tocoo()

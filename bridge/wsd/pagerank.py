@@ -1,6 +1,5 @@
 """The paper's method: weighted PageRank over the senses of a query and of its context."""
 
-import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ from scipy import sparse
 
 from bridge.lexicon import Lexicon, Relation
 from bridge.lexicon.arrays import Floats, Ints, Matrix
-from bridge.wsd.senses import Context, Ranking, Target, rank_senses
+from bridge.wsd.senses import Context, Ranking, Target, content_words, rank_senses
 
 DAMPING = 0.85
 TOLERANCE = 1e-7
@@ -41,7 +40,8 @@ class RelationGraph:
 def pagerank_senses(lexicon: Lexicon, targets: Sequence[Target], context: Context) -> list[Ranking]:
     """Choose each target's senses of highest rank, keeping all that tie (the paper's formula 3)."""
     candidates = [lexicon.senses(target.word, target.pos) for target in targets]
-    graph = relation_graph(lexicon, candidates, context_words(lexicon, targets, context))
+    words = content_words(lexicon, targets, context, MAX_CONTEXT_WORDS)
+    graph = relation_graph(lexicon, candidates, words)
     ranks = pagerank(graph.weights)
     return [
         rank_senses(
@@ -49,13 +49,6 @@ def pagerank_senses(lexicon: Lexicon, targets: Sequence[Target], context: Contex
         )
         for senses in candidates
     ]
-
-
-def context_words(lexicon: Lexicon, targets: Sequence[Target], context: Context) -> list[str]:
-    """The heaviest content words of the context, other than the targets."""
-    skipped = lexicon.stop_words("en") | {target.word.lower() for target in targets}
-    words = (word for word, weight in context.items() if weight > 0 and word not in skipped)
-    return heapq.nsmallest(MAX_CONTEXT_WORDS, words, key=lambda word: (-context[word], word))
 
 
 def relation_graph(
@@ -89,7 +82,7 @@ def _strongest(sources: Ints, ends: Ints, weights: Floats, size: int) -> Matrix:
 
 def pagerank(weights: Matrix, damping: float = DAMPING) -> Floats:
     """The paper's formula 2: Pr(i) = (1 - d) + d * sum_j Pr(j) * w(j,i) / sum_k w(j,k)."""
-    degrees = weights.sum(axis=1)
+    degrees: Floats = weights.sum(axis=1)
     shares = np.divide(damping, degrees, out=np.zeros(len(degrees)), where=degrees > 0)
     incoming = weights.T
     ranks = np.ones(len(degrees))

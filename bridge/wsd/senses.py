@@ -1,5 +1,6 @@
 """What every disambiguator takes and returns."""
 
+import heapq
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -25,6 +26,15 @@ class ScoredSense:
 Context = Mapping[str, float]
 Ranking = tuple[ScoredSense, ...]
 Method = Callable[[Lexicon, Sequence[Target], Context], list[Ranking]]
+
+
+def content_words(
+    lexicon: Lexicon, targets: Sequence[Target], context: Context, limit: int
+) -> list[str]:
+    """The heaviest words of the context, other than stop words and the targets."""
+    skipped = lexicon.stop_words("en") | {target.word.lower() for target in targets}
+    words = (word for word, weight in context.items() if weight > 0 and word not in skipped)
+    return heapq.nsmallest(limit, words, key=lambda word: (-context[word], word))
 
 
 def rank_senses(scores: Mapping[int, float]) -> Ranking:

@@ -1,0 +1,73 @@
+"""The sparse linear algebra of the compiler, in single precision."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from sparse_dot_topn import sp_matmul_topn  # type: ignore[import-untyped]
+
+from bridge.lexicon.arrays import Floats, Ints, Matrix
+
+
+def matrix(
+    rows: ArrayLike, columns: ArrayLike, values: ArrayLike, shape: tuple[int, int]
+) -> Matrix:
+    """Entries at the same place are summed."""
+    places = np.asarray(rows, np.int32), np.asarray(columns, np.int32)
+    data = np.broadcast_to(np.asarray(values, np.float32), places[0].shape).copy()
+    return sparse.csr_array((data, places), shape=shape)
+
+
+def with_values(pattern: Matrix, values: Floats) -> Matrix:
+    data = values.astype(np.float32, copy=False)
+    return sparse.csr_array((data, pattern.indices, pattern.indptr), shape=pattern.shape)
+
+
+def scale_rows(m: Matrix, factors: Floats) -> Matrix:
+    return with_values(m, m.data * factors.astype(np.float32).repeat(np.diff(m.indptr)))
+
+
+def scale_columns(m: Matrix, factors: Floats) -> Matrix:
+    return with_values(m, m.data * factors.astype(np.float32)[m.indices])
+
+
+def distributions(m: Matrix, smoothing: float = 1e-9) -> Matrix:
+    """Rows that sum to 1, or to less where their total is small beside `smoothing`."""
+    return scale_rows(m, 1 / (m.sum(axis=1) + smoothing))
+
+
+def product(left: Matrix, right: Matrix, keep: int) -> Matrix:
+    """The `keep` largest entries in each row of left @ right, which is never held whole."""
+    return sparse.csr_array(sp_matmul_topn(sparse.csr_matrix(left), sparse.csr_matrix(right), keep))
+
+
+def largest(m: Matrix, keep: int) -> Matrix:
+    return product(sparse.eye_array(m.shape[0], dtype=np.float32, format="csr"), m, keep)
+
+
+def padded(m: Matrix, width: int) -> tuple[Ints, Floats]:
+    """The columns and values of rows that have at most `width` entries, padded with zeros."""
+    filled = np.arange(width) < np.diff(m.indptr)[:, None]
+    columns, values = np.zeros(filled.shape, np.int32), np.zeros(filled.shape, np.float32)
+    columns[filled], values[filled] = m.indices, m.data
+    return columns, values
+
+
+def unit(vectors: Floats) -> Floats:
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return np.asarray(vectors / np.maximum(lengths, 1e-9), np.float32)
+
+
+def embed(m: Matrix, size: int) -> tuple[Floats, Floats]:
+    """Unit vectors for the rows and the columns, in the span of the top singular vectors.
+
+    Seeded subspace iteration (Halko, Martinsson and Tropp 2011). Only the span matters to a
+    cosine, so it stops short of the singular vectors themselves.
+    """
+    m = scale_rows(m, 1 / np.sqrt(m.power(2).sum(axis=1) + 1e-9))
+    rows = np.random.default_rng(0).standard_normal((m.shape[0], size), dtype=np.float32)
+    for _ in range(2):
+        columns = m.T @ rows
+        squares, axes = np.linalg.eigh((columns.T @ columns).astype(np.float64))
+        columns = columns @ (axes / np.sqrt(np.maximum(squares, 1e-6))).astype(np.float32)
+        rows = m @ columns
+    return unit(rows), unit(columns)
