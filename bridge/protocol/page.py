@@ -33,7 +33,7 @@ def place(
     """
     page = []
     if order:
-        engine = [hit.score for hit in window.hits[: len(order)]]
+        engine = window.scores[: len(order)]
         low, high = min(engine), max(engine)
         worst, best = scores[order[-1]], scores[order[0]]
         for position in order[plan.start : plan.end]:
@@ -42,7 +42,7 @@ def place(
             score = float(f"{high - behind * (high - low):.9g}")
             page.append(Placed(position, min(high, max(low, score))))
     rest = range(max(plan.start, len(order)), min(plan.end, len(window.hits)))
-    return page + [Placed(position, window.hits[position].score) for position in rest]
+    return page + [Placed(position, window.scores[position]) for position in rest]
 
 
 def render(plan: Plan, window: Window, page: Sequence[Placed], fetched: Window | None) -> bytes:

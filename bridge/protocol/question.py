@@ -1,7 +1,8 @@
 """Find what a query scores by: free text, and any ranking rules of its own."""
 
+import functools
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +11,9 @@ from bridge.protocol.messages import Json, Skip
 
 USUAL_BODY = ("text", "body", "content")
 MAX_FIELDS = 16
+MAX_FIELD_CHARS = 255
+
+Names = tuple[str, ...]
 
 ONE_FIELD = ("match", "match_phrase")
 _MANY_FIELDS = ("multi_match", "combined_fields", "query_string", "simple_query_string")
@@ -65,7 +69,7 @@ class Clause:
     kind: str
     options: Json
     text: str
-    fields: tuple[str, ...]
+    fields: Names
     """Without boosts. `*` stands for the index's default fields."""
 
 
@@ -73,17 +77,17 @@ class Clause:
 class Scoring:
     clauses: list[Clause] = field(default_factory=list)
     rules: set[Rule] = field(default_factory=set)
-    optional: list[tuple[Json, Any]] = field(default_factory=list)
-    """Each `should` clause that is no compound, with the boost that it has or inherits."""
+    optional: list[tuple[Json, bool]] = field(default_factory=list)
+    """Each `should` clause that is no compound, and whether it has or inherits a boost."""
 
 
 @dataclass(frozen=True, slots=True)
 class Question:
     text: str
     clauses: tuple[Clause, ...]
-    title: tuple[str, ...]
+    title: Names
     """The fields to read a hit's title from: the title field, and any sub-field of it."""
-    body: tuple[str, ...]
+    body: Names
     rules: frozenset[Rule]
 
 
@@ -101,17 +105,10 @@ def find_question(query: Any, profile: Profile) -> Question:
     if any(boosted and _text_of(node) not in texts for node, boosted in scoring.optional):
         scoring.rules.add("boosted_should")
 
-    searched = dict.fromkeys(pattern for clause in clauses for pattern in clause.fields)
-    fields = list(_readable(list(searched)[: 4 * MAX_FIELDS], known))
-    title = dict.fromkeys([profile.title, *(f for f in fields if _within(f, profile.title))])
-    body = dict.fromkeys(f for f in fields if f not in title)
-    return Question(
-        " ".join(texts),
-        clauses,
-        tuple(title)[:MAX_FIELDS],
-        tuple(body)[:MAX_FIELDS] if profile.body is None else profile.body,
-        frozenset(scoring.rules),
-    )
+    names = (name for clause in clauses for name in clause.fields if len(name) <= MAX_FIELD_CHARS)
+    title, body = _fields_to_read(tuple(dict.fromkeys(names))[: 4 * MAX_FIELDS], known)
+    body = body if profile.body is None else profile.body
+    return Question(" ".join(texts), clauses, title, body, frozenset(scoring.rules))
 
 
 def as_list(value: Any) -> list[Any]:
@@ -188,7 +185,16 @@ def _reaches(pattern: str, name: str) -> bool:
     return _within(pattern, name) or fits(pattern, name)
 
 
-def _readable(searched: Sequence[str], known: Sequence[str]) -> Iterator[str]:
+@functools.lru_cache(maxsize=256)
+def _fields_to_read(searched: Names, known: Names) -> tuple[Names, Names]:
+    """The title's fields and the body's. The title is the first of the `known` fields."""
+    fields = list(_readable(searched, known))
+    title = dict.fromkeys([known[0], *(name for name in fields if _within(name, known[0]))])
+    body = dict.fromkeys(name for name in fields if name not in title)
+    return tuple(title)[:MAX_FIELDS], tuple(body)[:MAX_FIELDS]
+
+
+def _readable(searched: Names, known: Names) -> Iterator[str]:
     """The fields to read for the searched ones. A wildcard stands for the known ones it reaches."""
     for pattern in searched:
         yield from (name for name in known if _reaches(pattern, name))

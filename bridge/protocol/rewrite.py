@@ -11,8 +11,6 @@ from bridge.protocol.messages import Search
 from bridge.protocol.plan import SOURCE_PARAMS, Plan
 from bridge.protocol.text import source_keys
 
-MAX_RENDERED_OFF_PAGE = 200
-
 _PER_HIT = (
     *SOURCE_PARAMS,
     "highlight",
@@ -54,11 +52,10 @@ def lean_page(plan: Plan, ids: Sequence[str]) -> Search:
 
 
 def renders_slowly(plan: Plan) -> bool:
-    """Whether rendering the hits off the page costs more than a second search would."""
+    """Whether each hit costs the engine several times what its source alone would."""
     body = plan.search.body
     explain = plan.search.params.get("explain", body.get("explain", False))
-    costly = "highlight" in body or "script_fields" in body or explain not in (False, "false")
-    return costly and plan.fetch_size - plan.size > MAX_RENDERED_OFF_PAGE
+    return "highlight" in body or "script_fields" in body or explain not in (False, "false")
 
 
 def _without(search: Search, names: Iterable[str]) -> Search:

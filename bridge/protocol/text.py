@@ -48,9 +48,12 @@ def read_texts(hits: Sequence[HitText], fields: Sequence[str], limit: int) -> li
 
 def _column(hits: Sequence[HitText], name: str, limit: int) -> list[str]:
     if "." in name:
-        return [_joined(_find(hit.values, name), limit) for hit in hits]
-    values = [hit.values.get(name, "") for hit in hits]
-    return [value[:limit] if type(value) is str else _joined(value, limit) for value in values]
+        found = (_find(hit.values, name) for hit in hits)
+        return [value[:limit] if type(value) is str else _joined(value, limit) for value in found]
+    return [
+        value[:limit] if type(value := hit.values.get(name, "")) is str else _joined(value, limit)
+        for hit in hits
+    ]
 
 
 def _find(value: Any, path: str) -> Any:
@@ -59,10 +62,11 @@ def _find(value: Any, path: str) -> Any:
     if not isinstance(value, dict):
         # One step past a plain value is a sub-field, which indexes its parent's text.
         return None if "." in path else value
-    for key in source_keys([path]):
-        if key in value:
-            return value[key] if key == path else _find(value[key], path[len(key) + 1 :])
-    return None
+    end = -1
+    while (end := path.find(".", end + 1)) >= 0:
+        if path[:end] in value and (found := _find(value[path[:end]], path[end + 1 :])) is not None:
+            return found
+    return value.get(path)
 
 
 def _joined(value: Any, limit: int) -> str:

@@ -54,6 +54,7 @@ class Window:
     raw: Sequence[msgspec.Raw]
     """Each hit's bytes, in the engine's order."""
     hits: Sequence[HitText]
+    scores: list[float]
     total: int
     """At least this many documents match."""
 
@@ -67,10 +68,8 @@ def read_window(body: bytes, plan: Plan) -> Window:
     if not expected <= count <= plan.fetch_size:
         raise Skip("partial_results")
     # An index's default pipeline can bring an order of its own, which only the scores give away.
-    scores = [hit.score for hit in window.hits]
-    if scores != sorted(scores, reverse=True) and plan.profile.allow.isdisjoint(
-        ("rescore", "search_pipeline")
-    ):
+    in_order = window.scores == sorted(window.scores, reverse=True)
+    if not in_order and plan.profile.allow.isdisjoint(("rescore", "search_pipeline")):
         raise Skip("custom_ranking")
     return window
 
@@ -88,7 +87,7 @@ def read_hits(body: bytes, plan: Plan) -> Window:
         raise Skip("partial_results")
     total = answer.hits.total
     count = total.value if isinstance(total, _Total) else total or 0
-    return Window(body, answer.hits.hits, hits, max(count, len(hits)))
+    return Window(body, answer.hits.hits, hits, [hit.score for hit in hits], max(count, len(hits)))
 
 
 def mask(body: bytes) -> bytes:

@@ -12,6 +12,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from bridge.protocol import codec, route
 from bridge.protocol.messages import Reason
+from bridge.proxy.connection import note_answered
 from bridge.proxy.metrics import Metrics
 from bridge.proxy.relay import BUFFER_BYTES, gateway_error, relay
 from bridge.search import Outcome, Request, Result, Searcher, Upstream, UpstreamError
@@ -61,6 +62,7 @@ def create_app(searcher: Searcher, upstream: Upstream, metrics: Metrics) -> web.
                 await response.write_eof()
             return response
         finally:
+            note_answered(request)
             traffic.in_flight -= 1
             traffic.last_seen = time.monotonic()
 
@@ -113,7 +115,9 @@ class Proxy:
             log.warning("a client is sniffing nodes and will bypass the proxy; turn sniffing off")
 
         limit = self.searcher.settings.max_request_bytes if is_search else BUFFER_BYTES
-        body = await read_up_to(incoming.content, limit)
+        # A chunked body may be a live stream, which must not be held back.
+        wait = is_search or incoming.content_length is not None
+        body = await read_up_to(incoming.content, limit) if wait else b""
         request = Request(method, target, CIMultiDict(incoming.headers), body)
 
         results: Sequence[Result] = ()

@@ -18,9 +18,10 @@ BUFFER_BYTES = 256 * 1024
 async def relay(
     upstream: Upstream, incoming: web.Request, request: Request, marks: Mapping[str, str]
 ) -> web.StreamResponse:
-    """`request.body` is as much of the body as has been read from `incoming`."""
+    """`request.body` is what has been read from `incoming`. `marks` are a search's headers."""
     stream = None if incoming.content.at_eof() else _whole_body(request.body, incoming.content)
-    reply = await upstream.open(request, BUFFER_BYTES, stream)
+    is_search = bool(marks)
+    reply = await upstream.open(request, BUFFER_BYTES, patient=is_search, stream=stream)
     status, headers = reply.response.status, reply.response.headers
     headers.update(marks)
     if reply.rest is None:
@@ -45,12 +46,10 @@ async def relay(
 def gateway_error(error: UpstreamError, marks: Mapping[str, str]) -> web.Response:
     """In the engine's error shape. It does not name the node, which is for the log."""
     if error.timed_out:
-        return error_response(504, "upstream_timeout_exception", "did not answer in time", marks)
-    problem = "closed the connection early" if error.reached else "cannot be reached"
-    return error_response(502, "upstream_unavailable_exception", problem, marks)
-
-
-def error_response(status: int, kind: str, problem: str, marks: Mapping[str, str]) -> web.Response:
+        status, kind, problem = 504, "upstream_timeout_exception", "did not answer in time"
+    else:
+        status, kind = 502, "upstream_unavailable_exception"
+        problem = "closed the connection early" if error.reached else "cannot be reached"
     cause = {"type": kind, "reason": f"The cluster behind Sensebridge {problem}."}
     body = msgspec.json.encode({"error": {"root_cause": [cause], **cause}, "status": status})
     return web.Response(status=status, body=body, content_type="application/json", headers=marks)

@@ -6,12 +6,14 @@ import logging
 import signal
 import socket
 import ssl
+import sys
 import time
 
 from aiohttp import web
 
 from bridge.protocol.headers import MAX_HEADER_BYTES, MAX_HEADERS
 from bridge.proxy.app import TRAFFIC, Traffic
+from bridge.proxy.connection import Connection
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +30,8 @@ async def work(
     shutdown_timeout: float,
 ) -> None:
     """Serve until SIGTERM, or until the pipe `lifeline` closes, as it does if the parent dies."""
+    # The event loop waits this long for the interpreter while a heavy search has it.
+    sys.setswitchinterval(0.0005)
     loop = asyncio.get_running_loop()
     stop = asyncio.Event()
     loop.add_signal_handler(signal.SIGTERM, stop.set)
@@ -46,7 +50,12 @@ async def work(
     )
     await runner.setup()
     assert runner.server is not None
-    server = await loop.create_server(runner.server, sock=listener.dup(), ssl=tls, backlog=BACKLOG)
+    handlers = runner.server
+
+    def connection() -> Connection:
+        return Connection(handlers())
+
+    server = await loop.create_server(connection, sock=listener.dup(), ssl=tls, backlog=BACKLOG)
     await stop.wait()
     loop.remove_reader(lifeline)
 
@@ -59,7 +68,7 @@ async def work(
         listener.setblocking(False)
         while True:
             accepted.append(listener.accept()[0])
-    starting = [loop.connect_accepted_socket(runner.server, peer, ssl=tls) for peer in accepted]
+    starting = [loop.connect_accepted_socket(connection, peer, ssl=tls) for peer in accepted]
     handshakes = asyncio.gather(*starting, return_exceptions=True)
     await _drain(traffic, shutdown_timeout)
     handshakes.cancel()

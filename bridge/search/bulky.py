@@ -6,29 +6,34 @@ This chooses between the full and the lean fetch, which give the same response.
 import msgspec
 
 from bridge.protocol.plan import Plan
+from bridge.protocol.rewrite import renders_slowly
 from bridge.protocol.window import Window
 
 SPARE_BYTES = 512 * 1024
 """Unread bytes in a window past which a second search is the cheaper way."""
 MAX_REMEMBERED = 1024
+SAMPLE = 10
 
 
 class BulkyIndices:
     def __init__(self) -> None:
-        self._spare_per_hit: dict[int, float] = {}
+        self._per_hit: dict[int, tuple[float, float]] = {}
 
     def __contains__(self, plan: Plan) -> bool:
-        spare = self._spare_per_hit.get(_key(plan), 0)
+        whole, text = self._per_hit.get(_key(plan), (0, 0))
+        # Text has to be fetched either way, but it need not be highlighted.
+        spare = whole if renders_slowly(plan) else whole - text
         return spare * (plan.fetch_size - plan.size) > SPARE_BYTES
 
     def note(self, plan: Plan, window: Window) -> None:
         """Learn from hits in the form that the client asked for."""
         if not window.hits or (len(window.body) < SPARE_BYTES and plan not in self):
             return
-        if len(self._spare_per_hit) >= MAX_REMEMBERED:
-            self._spare_per_hit.clear()
-        text = len(msgspec.json.encode([hit.values for hit in window.hits]))
-        self._spare_per_hit[_key(plan)] = (sum(map(len, window.raw)) - text) / len(window.hits)
+        if len(self._per_hit) >= MAX_REMEMBERED:
+            self._per_hit.clear()
+        count = min(len(window.hits), SAMPLE)
+        text = len(msgspec.json.encode([hit.values for hit in window.hits[:count]]))
+        self._per_hit[_key(plan)] = sum(map(len, window.raw[:count])) / count, text / count
 
 
 def _key(plan: Plan) -> int:

@@ -24,6 +24,11 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+MAX_RENDERED_OFF_PAGE = 200
+HEAVY_BYTES = 1024 * 1024
+HEAVY_QUERY_CHARS = 200
+HEAVY_WINDOW = 250
+
 T = TypeVar("T")
 Steps = Generator[Search, bytes, T]
 
@@ -71,9 +76,21 @@ class Flow:
         self.wanted, self.body, self.result.skipped = None, body, skipped
         self._steps.close()
 
-    def parse(self) -> None:
-        """Parse the question, once. The best time is while the cluster is searching."""
-        if self._question is None and self._ranks and self.wanted:
+    def is_heavy(self, answer: bytes = b"") -> bool:
+        """Whether `advance` would take long enough to hold other clients up."""
+        return self._ranks and (
+            len(answer) > HEAVY_BYTES
+            or len(self.result.question) > HEAVY_QUERY_CHARS
+            or self._plan.profile.window > HEAVY_WINDOW
+        )
+
+    def parse_ahead(self) -> None:
+        """For the time while the cluster is searching."""
+        if self._ranks and self.wanted and len(self.result.question) <= HEAVY_QUERY_CHARS:
+            self._parse()
+
+    def _parse(self) -> None:
+        if self._question is None:
             self._lap = time.perf_counter()
             try:
                 self._question = self._rescorer.parse(self.result.question)
@@ -86,7 +103,7 @@ class Flow:
         ranking = self._rank(plan, window)
 
         if ranking and self._widens and _needs_widening(plan, window):
-            top_score = window.hits[0].score if window.hits else 1.0
+            top_score = window.scores[0] if window.hits else 1.0
             if wide := widen(plan, ranking.expansions, top_score):
                 try:
                     if wide.is_beyond:
@@ -141,7 +158,8 @@ class Flow:
         if plan.must_be_lean or not plan.can_be_lean:
             return plan.must_be_lean
         if plan.profile.fetch == "auto":
-            return rewrite.renders_slowly(plan) or plan in self._bulky
+            many = plan.fetch_size - plan.size > MAX_RENDERED_OFF_PAGE
+            return (many and rewrite.renders_slowly(plan)) or plan in self._bulky
         return plan.profile.fetch == "lean"
 
     def _rank(self, plan: Plan, window: Window) -> Ranking | None:
@@ -150,11 +168,11 @@ class Flow:
         top = window.hits[: profile.window]
         titles = read_texts(top, plan.question.title, MAX_TITLE_CHARS)
         bodies = read_texts(top, plan.question.body, MAX_BODY_CHARS)
-        result.hits = list(map(Hit, titles, bodies, [hit.score for hit in top]))
+        result.hits = list(map(Hit, titles, bodies, window.scores))
         result.raw_hits = window.raw[: profile.window]
         self._took("read")
 
-        self.parse()
+        self._parse()
         result.skipped = None if top else "no_hits"
         if isinstance(self._question, UnsupportedQueryError):
             result.skipped = "unsupported_query"
@@ -162,8 +180,8 @@ class Flow:
             raise self._question
         elif top and not (any(titles) or any(bodies)):
             result.skipped = "no_readable_text"
-        elif self._reaches_index_turned_off(plan, window):
-            result.skipped = "off"
+        elif self._reaches_excluded_index(plan, window):
+            result.skipped = "mixed_profiles"
         elif top or self._widens:
             assert self._question is not None
             assert profile.mode != "off"
@@ -174,13 +192,13 @@ class Flow:
             return result.ranking
         return None
 
-    def _reaches_index_turned_off(self, plan: Plan, window: Window) -> bool:
-        """An alias or a wildcard does not get round `mode = "off"` on the index behind it."""
+    def _reaches_excluded_index(self, plan: Plan, window: Window) -> bool:
+        """An alias or a wildcard does not get round `off` or `shadow` on the index behind it."""
         if plan.profile.index != "*" or not self._settings.profiles:
             return False
         indices = {hit.index for hit in window.hits}.difference(plan.search.indices)
         profiles = map(self._settings.profile_for, indices)
-        return any(profile.mode == "off" and profile.index != "*" for profile in profiles)
+        return any((p.mode == "off" or p.shadow) and p.index != "*" for p in profiles)
 
     def _took(self, stage: str) -> None:
         now = time.perf_counter()

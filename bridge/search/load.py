@@ -1,6 +1,5 @@
 """Tell real overload from ordinary concurrency."""
 
-import statistics
 from collections import deque
 
 from bridge.search.outcome import Result
@@ -16,11 +15,14 @@ class Load:
     def __init__(self, max_backlog: float) -> None:
         self.in_flight = 0
         self._max_backlog = max_backlog
-        self._costs: deque[float] = deque([0.0], maxlen=31)
+        self._costs: deque[float] = deque(maxlen=32)
 
     def is_over(self) -> bool:
-        # The median, so that one heavy search does not cost the others their rescoring.
-        backlog = self.in_flight * statistics.median_low(self._costs) if self.in_flight else 0.0
+        if not self.in_flight:
+            return False
+        # Without the two highest, so that one heavy search does not cost others their rescoring.
+        usual = sorted(self._costs)[:-2] or [0.0]
+        backlog = self.in_flight * sum(usual) / len(usual)
         return backlog > self._max_backlog or self.in_flight >= MAX_IN_FLIGHT
 
     def note(self, result: Result) -> None:

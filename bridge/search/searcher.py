@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -55,6 +56,8 @@ class Searcher:
         self.rescorers = make_rescorers(settings) if rescorers is None else rescorers
         self._load = Load(settings.max_backlog)
         self._bulky = BulkyIndices()
+        # One thread, so heavy searches queue behind each other and share the core with the rest.
+        self._heavy = ThreadPoolExecutor(1, thread_name_prefix="heavy-search")
 
     async def search(self, request: Request, options: Options | None = None) -> Outcome:
         """Answer a `_search` or `_msearch` as the proxy would.
@@ -124,7 +127,7 @@ class Searcher:
                 continue
             if responses[-1].status != 200:
                 return Outcome(responses[-1], [Result("upstream_refused")])
-            flow.advance(responses[-1].body)
+            await self._advance(flow, responses[-1].body)
         self._load.note(flow.result)
         if flow.body is None:
             return flow.result.skipped or "internal_error"
@@ -166,15 +169,21 @@ class Searcher:
             for at, answer in zip(waiting, map(bytes, answers), strict=True):
                 if at not in active:
                     bodies[at] = answer
-                elif (done := self._advance_item(active[at], answer)) is not None:
+                elif (done := await self._advance_item(active[at], answer)) is not None:
                     bodies[at] = done
                 await asyncio.sleep(0)  # other clients go between the items
         body = unmask(splice(first_body, first_answers, [bodies[at] for at in sorted(bodies)]))
         return Outcome(_with_body(responses, body), results)
 
-    def _advance_item(self, flow: Flow, answer: bytes) -> bytes | None:
-        if not envelope.is_failure(answer):
+    async def _advance(self, flow: Flow, answer: bytes) -> None:
+        if flow.is_heavy(answer):
+            await asyncio.get_running_loop().run_in_executor(self._heavy, flow.advance, answer)
+        else:
             flow.advance(answer)
+
+    async def _advance_item(self, flow: Flow, answer: bytes) -> bytes | None:
+        if not envelope.is_failure(answer):
+            await self._advance(flow, answer)
         elif envelope.is_final(answer) and "read" not in flow.result.seconds:
             flow.finish(answer, "upstream_refused")
         else:
@@ -209,7 +218,7 @@ def _parser(flows: Iterator[Flow]) -> Callable[[], None]:
 
     def parse_next() -> None:
         if flow := next(flows, None):
-            flow.parse()
+            flow.parse_ahead()
             asyncio.get_running_loop().call_soon(_parser(flows))
 
     return parse_next

@@ -90,7 +90,7 @@ class Upstream:
     ) -> Response:
         token = _on_sent.set(sent)
         try:
-            reply = await self.open(request, limit)
+            reply = await self.open(request, limit, patient=True)
         finally:
             _on_sent.reset(token)
         if reply.rest:
@@ -99,10 +99,16 @@ class Upstream:
         return reply.response
 
     async def open(
-        self, request: Request, limit: int | None, stream: AsyncIterable[bytes] | None = None
+        self,
+        request: Request,
+        limit: int | None,
+        *,
+        patient: bool,
+        stream: AsyncIterable[bytes] | None = None,
     ) -> Reply:
         """Send the request, with `stream` as its body if given, and read about `limit` bytes.
 
+        Unless `patient`, a body of unknown length is left unread: it may be a live stream.
         Any request moves on to the next node if no connection can be made. Only a read is sent
         again once a node may have seen it.
         """
@@ -119,7 +125,7 @@ class Upstream:
             others_left = number < len(nodes)
             try:
                 async with asyncio.timeout(timeout):
-                    reply = await self._exchange(node, request, limit, stream)
+                    reply = await self._exchange(node, request, limit, patient, stream)
             except (aiohttp.ClientError, TimeoutError) as cause:
                 error = self._failed(node, cause)
                 if error.reached:
@@ -147,7 +153,12 @@ class Upstream:
         return sorted(rotated, key=lambda node: node.rests_until > now)
 
     async def _exchange(
-        self, node: _Node, request: Request, limit: int | None, stream: AsyncIterable[bytes] | None
+        self,
+        node: _Node,
+        request: Request,
+        limit: int | None,
+        patient: bool,
+        stream: AsyncIterable[bytes] | None,
     ) -> Reply:
         path, _, query = request.target.partition("?")
         # Built from parts, so that no target can name another host or be normalised.
@@ -167,7 +178,8 @@ class Upstream:
             allow_redirects=False,
         )
         try:
-            body = await read_up_to(answer.content, limit)
+            wait = patient or answer.content_length is not None
+            body = await read_up_to(answer.content, limit) if wait else b""
         except BaseException:
             answer.close()
             raise
