@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from rich import box
+from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
@@ -19,6 +20,12 @@ def table(title: str, headers: Sequence[str], rows: Sequence[Sequence[object]]) 
     for row in rows:
         result.add_row(*map(_cell, row))
     return result
+
+
+def show(*tables: Table) -> None:
+    for filled in tables:
+        if filled.row_count:
+            Console().print(filled)
 
 
 def _cell(value: object) -> Text:

@@ -30,9 +30,8 @@ def command(
 
     No cluster is needed: the titles are the context that picks each word's sense.
     """
-    from rich.console import Console
-
     from bridge import Hit, Rescorer
+    from bridge.cli._tables import show
 
     try:
         "".join((query, *titles)).encode()
@@ -41,11 +40,8 @@ def command(
     explanation = Rescorer(synonyms).explain(query, [Hit(title) for title in titles], mode=mode)
     if as_json:
         click.echo(msgspec.json.format(msgspec.json.encode(explanation)))
-        return
-    console = Console(markup=False, highlight=False, emoji=False)
-    for table in _tables(explanation):
-        if table.row_count:
-            console.print(table)
+    else:
+        show(*_tables(explanation))
 
 
 def _tables(explanation: "Explanation") -> list["Table"]:

@@ -87,7 +87,8 @@ class _Batch:
 
     def __init__(self, examples: Sequence[Example], share: float) -> None:
         likely = _vector({"engine": 1, "terms": 1, "feedback": 0.5})
-        leads, owners, gains = [], [], []
+        leads, owners = [], []
+        gains: list[float] = []
         for example in examples:
             top = np.argsort(-example.signals @ likely, kind="stable")[:DEPTH]
             signals, grades = example.signals[top], example.grades[top]

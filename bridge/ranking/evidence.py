@@ -10,12 +10,16 @@ import numpy as np
 
 from bridge.ranking.vectors import Vectors
 from bridge.ranking.window import Floats, Window
+from bridge.ranking.wpl import matched_share
 
 K1, B = 1.2, 0.75
 TITLE_BOOST = 2
 PASSAGE_STEP = 8
 """A passage is two steps of content terms long."""
 FEEDBACK_SHARPNESS = 12
+PROMISE = {"engine": 1, "passage": 1, "terms": 0.7, "wpl": 0.4, "keywords": 0.3, "pairs": 0.3}
+MIN_FOCUS = 0.05
+LENGTH_PENALTY = 0.3
 _TINY = 1e-9
 
 
@@ -65,6 +69,11 @@ class Evidence:
         return focus
 
     @cached_property
+    def wpl(self) -> Floats:
+        penalty = np.maximum(self.focus, MIN_FOCUS) ** LENGTH_PENALTY
+        return self.title_trust * matched_share(self.window, self.window.title_keywords) * penalty
+
+    @cached_property
     def term_weights(self) -> Floats:
         """A term matters if it is rare, and if the hits that have it put it in their titles."""
         counts = self.window.term_counts
@@ -101,7 +110,7 @@ class Evidence:
         adjacent = (positions[1:] - positions[:-1] == 1) & (fields[1:] == fields[:-1])
         kept = (adjacent & (found >= 0)).nonzero()[0]
         counts = window.count(fields.take(kept), found.take(kept), len(pairs))
-        return self.bm25(counts, self.idf(counts))
+        return (1 - self.title_trust) * self.bm25(counts, self.idf(counts))
 
     @cached_property
     def passage(self) -> Floats:
@@ -127,8 +136,7 @@ class Evidence:
     @cached_property
     def promise(self) -> Floats:
         """A first estimate of relevance, which picks the hits that feedback learns from."""
-        words = (self.terms + self.keywords + self.pairs) / 2
-        return over_best(self.engine + self.passage + words)
+        return over_best(sum(weight * getattr(self, name) for name, weight in PROMISE.items()))
 
     @cached_property
     def vectors(self) -> Vectors:

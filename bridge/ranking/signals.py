@@ -5,11 +5,8 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from bridge.ranking.evidence import Evidence, over_best
+from bridge.ranking.results import MAX_TITLE_CHARS
 from bridge.ranking.window import Floats
-from bridge.ranking.wpl import matched_share
-
-MIN_FOCUS = 0.05
-LENGTH_PENALTY = 0.3
 
 
 def engine(evidence: Evidence) -> Floats:
@@ -27,14 +24,32 @@ def engine_rank(evidence: Evidence) -> Floats:
 
 def wpl(evidence: Evidence) -> Floats:
     """WPL title similarity with a soft length penalty; a synonym counts by its confidence."""
-    penalty = np.maximum(evidence.focus, MIN_FOCUS) ** LENGTH_PENALTY
-    window = evidence.window
-    return evidence.title_trust * matched_share(window, window.title_keywords) * penalty
+    return evidence.wpl
 
 
 def focus(evidence: Evidence) -> Floats:
     """The share of the title that the question covers."""
     return evidence.focus
+
+
+def word_order(evidence: Evidence) -> Floats:
+    """The share of the question that the title has in the same order."""
+    window = evidence.window
+    asked = [slot for slot in window.slot_of[window.topic].tolist() if slot >= 0][:MAX_TITLE_CHARS]
+    places = [0] * len(window.topic_terms)
+    for place, slot in enumerate(asked):
+        places[slot] |= 1 << place
+    # The longest common subsequence, bit-parallel: each cleared bit is one more term of it.
+    whole = (1 << len(asked)) - 1
+    rows = [whole] * window.size
+    _, fields, slots = window.occurrences
+    in_titles = fields.searchsorted(window.size)
+    for hit, slot in zip(fields[:in_titles].tolist(), slots[:in_titles].tolist(), strict=True):
+        row = rows[hit]
+        matched = row & places[slot]
+        rows[hit] = (row + matched) | (row - matched)
+    common = np.array([(whole & ~row).bit_count() for row in rows])
+    return common / max(len(asked), 1)
 
 
 def keywords(evidence: Evidence) -> Floats:
@@ -49,7 +64,7 @@ def terms(evidence: Evidence) -> Floats:
 
 def pairs(evidence: Evidence) -> Floats:
     """BM25 of the question's adjacent terms, where no title covers the question."""
-    return (1 - evidence.title_trust) * evidence.pairs
+    return evidence.pairs
 
 
 def passage(evidence: Evidence) -> Floats:
@@ -82,7 +97,7 @@ SIGNALS: Mapping[str, Callable[[Evidence], Floats]] = {
     signal.__name__: signal
     for signal in (
         *(engine, engine_rank),
-        *(wpl, focus, keywords, terms, pairs, passage),
+        *(wpl, focus, word_order, keywords, terms, pairs, passage),
         *(best_match, feedback, support, neighbours),
     )
 }

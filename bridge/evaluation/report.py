@@ -1,0 +1,148 @@
+"""Score runs against the judgements, and compare each with the first."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import ir_measures
+import numpy as np
+import scipy.stats
+
+from bridge.evaluation.collection import Collection
+from bridge.evaluation.runs import Run
+
+MEASURES = {
+    "nDCG@10": ir_measures.nDCG @ 10,
+    "MAP": ir_measures.AP,
+    "Recall": ir_measures.SetR,
+    "P@30": ir_measures.P @ 30,
+    "MRR": ir_measures.RR,
+}
+MAIN_MEASURE = "nDCG@10"
+MOVERS = 5
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A mean over queries, with its 95% confidence interval where there are two or more."""
+
+    mean: float
+    low: float | None
+    high: float | None
+
+    @classmethod
+    def of(cls, values: Sequence[float]) -> "Estimate":
+        mean = float(np.mean(values))
+        if len(values) < 2:
+            return cls(mean, None, None)
+        error = np.std(values, ddof=1) / np.sqrt(len(values))
+        margin = float(scipy.stats.t.ppf(0.975, len(values) - 1) * error)
+        return cls(mean, mean - margin, mean + margin)
+
+    def as_change(self) -> str:
+        interval = "" if self.low is None else f" ({self.low:+.3f} to {self.high:+.3f})"
+        return f"{self.mean:+.3f}{interval}"
+
+
+@dataclass(frozen=True)
+class Mover:
+    id: str
+    query: str
+    before: float
+    after: float
+
+
+@dataclass(frozen=True)
+class ModeReport:
+    measures: Mapping[str, Estimate]
+    changes: Mapping[str, Estimate]
+    """From the engine's order, paired by query."""
+    won: int
+    lost: int
+    won_most: Sequence[Mover]
+    lost_most: Sequence[Mover]
+    skipped: Mapping[str, int]
+    by_query: Mapping[str, float]
+    """nDCG@10."""
+
+
+@dataclass(frozen=True)
+class Report:
+    collection: str
+    queries: int
+    modes: Mapping[str, ModeReport]
+
+
+def compare(collection: Collection, runs: Mapping[str, Run]) -> Report:
+    scored = {mode: _score(collection, run) for mode, run in runs.items()}
+    base = next(iter(scored.values()))
+    modes = {}
+    for mode, values in scored.items():
+        movers = [
+            Mover(id, text, base[MAIN_MEASURE][id], values[MAIN_MEASURE][id])
+            for id, text in collection.queries.items()
+        ]
+        movers.sort(key=lambda mover: mover.before - mover.after)
+        won = [mover for mover in movers if mover.after > mover.before + 1e-9]
+        lost = [mover for mover in reversed(movers) if mover.after < mover.before - 1e-9]
+        modes[mode] = ModeReport(
+            {name: Estimate.of(list(table.values())) for name, table in values.items()},
+            {
+                name: Estimate.of([value - base[name][id] for id, value in table.items()])
+                for name, table in values.items()
+            },
+            len(won),
+            len(lost),
+            won[:MOVERS],
+            lost[:MOVERS],
+            dict(runs[mode].skipped),
+            values[MAIN_MEASURE],
+        )
+    return Report(collection.name, len(collection.queries), modes)
+
+
+def _score(collection: Collection, run: Run) -> dict[str, dict[str, float]]:
+    """Measure -> query -> value. A query that found nothing scores 0."""
+    # Ranks stand in for scores, as trec_eval would break tied scores by document id.
+    ranked = {
+        query: {id: -float(rank) for rank, id in enumerate(ids)}
+        for query, ids in run.documents.items()
+        if ids
+    }
+    grades = {query: dict(collection.grades[query]) for query in ranked}
+    values = {measure: dict.fromkeys(collection.queries, 0.0) for measure in MEASURES.values()}
+    for metric in ir_measures.iter_calc(list(values), grades, ranked):
+        values[metric.measure][metric.query_id] = metric.value
+    return {name: values[measure] for name, measure in MEASURES.items()}
+
+
+def plot(report: Report, path: Path) -> None:
+    """Each mode's change in every measure, and in nDCG@10 query by query."""
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(11, 4), layout="constrained")
+    figure.suptitle(f"Change from the engine's order, over {report.queries:,} queries")
+    means, queries = figure.subplots(1, 2)
+    base, *others = report.modes
+    width = 0.8 / max(len(others), 1)
+    for number, mode in enumerate(others):
+        changes = report.modes[mode].changes.values()
+        means.bar(
+            np.arange(len(MEASURES)) - 0.4 + width * (number + 0.5),
+            [change.mean for change in changes],
+            width,
+            yerr=[0 if change.high is None else change.high - change.mean for change in changes],
+            capsize=2,
+            label=mode,
+        )
+        before, after = report.modes[base].by_query, report.modes[mode].by_query
+        moves = sorted((after[id] - before[id] for id in after), reverse=True)
+        queries.plot(range(1, len(moves) + 1), moves)
+    means.set_xticks(range(len(MEASURES)), list(MEASURES))
+    means.set_ylabel("Mean change, with 95% interval")
+    queries.set(xlabel="Queries, from most won to most lost", ylabel=f"Change in {MAIN_MEASURE}")
+    for axes in (means, queries):
+        axes.axhline(0, color="black", linewidth=0.6)
+    if others:
+        figure.legend(loc="outside lower center", ncols=len(others), frameon=False)
+    figure.savefig(path, dpi=130)

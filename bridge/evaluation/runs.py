@@ -1,0 +1,158 @@
+"""Send a collection's queries through the proxy's own search flow."""
+
+import asyncio
+import os
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+from rich.progress import track
+
+from bridge.config import Settings, load_settings
+from bridge.errors import SensebridgeError
+from bridge.evaluation.baselines import BASELINES
+from bridge.evaluation.collection import Collection
+from bridge.evaluation.fitting import Example
+from bridge.evaluation.target import Target
+from bridge.local.cache import console
+from bridge.ranking import DEFAULT_WEIGHTS, SIGNALS
+from bridge.search import Options, Outcome, Searcher, Upstream, UpstreamError
+from bridge.search.searcher import Rescorers
+from ingest.cluster import explain
+
+_ENGINE_ORDER = {
+    language: {name: float(name == "engine") for name in SIGNALS} for language in DEFAULT_WEIGHTS
+}
+MODES: Mapping[str, Options] = {
+    "off": Options(mode="off"),
+    "blend": Options(mode="blend"),
+    "paper": Options(mode="paper"),
+    "widened": Options(mode="blend", widen="always", weights=_ENGINE_ORDER),
+    "widened-blend": Options(mode="blend", widen="always"),
+    "widened-paper": Options(mode="paper", widen="always"),
+    # The baselines re-sort the titles that the flow reads.
+    **dict.fromkeys(BASELINES, Options(mode="blend", weights=_ENGINE_ORDER)),
+}
+
+
+@dataclass
+class Run:
+    documents: dict[str, list[str]] = field(default_factory=dict)
+    """Query id -> document ids, best first."""
+    skipped: Counter[str] = field(default_factory=Counter)
+    """Reason -> how many searches kept the engine's order for it."""
+
+
+class _Identified(msgspec.Struct):
+    id: str = msgspec.field(name="_id")
+
+
+class _Hits(msgspec.Struct):
+    hits: list[_Identified]
+
+
+class _Shards(msgspec.Struct):
+    failed: int = 0
+
+
+class _Answer(msgspec.Struct):
+    hits: _Hits
+    timed_out: bool = False
+    shards: _Shards = msgspec.field(name="_shards", default_factory=_Shards)
+
+
+def settings_for(target: Target, config: Path | None = None) -> Settings:
+    """The user's profiles, with nothing that would keep a search from being rescored."""
+    ca = os.environ.get("SENSEBRIDGE_CA_CERT") or None
+    return load_settings(config, upstream=target.url, upstream_ca=ca, indices="*", max_backlog=1e9)
+
+
+def run_mode(
+    mode: str,
+    collection: Collection,
+    target: Target,
+    settings: Settings,
+    rescorers: Rescorers | None = None,
+) -> Run:
+    run = Run()
+
+    def record(query: str, outcome: Outcome, ids: list[str]) -> None:
+        if outcome.skipped and mode != "off":
+            run.skipped[outcome.skipped] += 1
+        elif mode in BASELINES:
+            text, hits = collection.queries[query], outcome.result.hits
+            scores = {
+                id: BASELINES[mode](text, hit.title) for id, hit in zip(ids, hits, strict=False)
+            }
+            ids = sorted(ids, key=lambda id: -scores.get(id, -1))
+        run.documents[query] = list(dict.fromkeys(ids))
+
+    asyncio.run(_search_all(mode, collection, target, settings, rescorers, record))
+    return run
+
+
+def examples(
+    collection: Collection, target: Target, settings: Settings, rescorers: Rescorers | None = None
+) -> list[Example]:
+    """The signals and grades of each query that the blend rescores."""
+    found = []
+
+    def record(query: str, outcome: Outcome, _: Sequence[str]) -> None:
+        result, grades = outcome.result, collection.grades[query]
+        if result.ranking and not result.skipped:
+            ids = [msgspec.json.decode(raw, type=_Identified).id for raw in result.raw_hits]
+            window = [grades.get(id, 0) for id in ids]
+            found.append(Example.of(result.ranking, window, list(grades.values())))
+
+    asyncio.run(_search_all("blend", collection, target, settings, rescorers, record))
+    return found
+
+
+async def _search_all(
+    mode: str,
+    collection: Collection,
+    target: Target,
+    settings: Settings,
+    rescorers: Rescorers | None,
+    record: Callable[[str, Outcome, list[str]], None],
+) -> None:
+    any_judged = False
+    async with Upstream(settings) as upstream:
+        searcher = Searcher(settings, upstream, rescorers)
+        quiet = not console.is_terminal
+        for query in track(
+            collection.queries, mode, console=console, transient=True, disable=quiet
+        ):
+            try:
+                outcome = await searcher.search(target.request(collection, query), MODES[mode])
+            except UpstreamError as error:
+                raise SensebridgeError(f"No answer from {target.url}: {error}") from error
+            ids = _ids(outcome, collection.queries[query])
+            any_judged = any_judged or not collection.grades[query].keys().isdisjoint(ids)
+            record(query, outcome, ids)
+    if not any_judged:
+        raise SensebridgeError(
+            f"No search of {target.index} found a judged document. Check that the judgements' ids "
+            "are the index's `_id`s, and that the --template searches fields that it has."
+        )
+
+
+def _ids(outcome: Outcome, query: str) -> list[str]:
+    response = outcome.response
+    if response.status != 200:
+        try:
+            cause = explain(response.json()["error"])
+        except (msgspec.DecodeError, LookupError, TypeError):
+            cause = response.body[:300].decode(errors="replace")
+        raise SensebridgeError(f"The cluster answered {response.status} to {query!r}: {cause}")
+    try:
+        answer = msgspec.json.decode(response.body, type=_Answer)
+    except msgspec.DecodeError as error:
+        raise SensebridgeError(
+            f"The answer to {query!r} holds no hits with ids: {error}."
+        ) from error
+    if answer.timed_out or answer.shards.failed:
+        raise SensebridgeError(f"The cluster gave only partial results for {query!r}. Try again.")
+    return [hit.id for hit in answer.hits.hits]

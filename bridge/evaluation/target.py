@@ -1,0 +1,126 @@
+"""The index that is searched, and the search that each query becomes."""
+
+import contextlib
+import json
+import secrets
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import quote
+
+import ingest
+from bridge.errors import SensebridgeError
+from bridge.evaluation.collection import Collection
+from bridge.protocol.messages import Json
+from bridge.search import Request
+from bridge.text.folding import language_of
+from index_mappings import index_body
+from ingest.cluster import Cluster
+
+Analysis = Literal["default", "tuned", "sensebridge"]
+
+DEPTH = 100
+PLACEHOLDER = "{{query}}"
+PLAIN_TEMPLATE = {"query": {"multi_match": {"query": PLACEHOLDER, "fields": ["title", "text"]}}}
+
+
+@dataclass(frozen=True)
+class Target:
+    url: str
+    index: str
+    template: Json
+    headers: Mapping[str, str]
+    judged_only: bool = False
+
+    def request(self, collection: Collection, query: str) -> Request:
+        body = _fill(self.template, collection.queries[query]) | {"from": 0, "size": DEPTH}
+        if self.judged_only:
+            judged = {"ids": {"values": list(collection.grades[query])}}
+            body["query"] = {"bool": {"must": body["query"], "filter": judged}}
+        return Request.json(f"/{quote(self.index, safe=',*')}/_search", body, self.headers)
+
+
+@contextlib.contextmanager
+def open_target(
+    collection: Collection,
+    url: str,
+    *,
+    index: str | None = None,
+    analysis: Analysis = "default",
+    template: Path | None = None,
+    judged_only: bool = False,
+) -> Iterator[Target]:
+    """An existing index, only read; or the corpus in a new one, which is deleted afterwards."""
+    own_template = _read_template(template) if template else None
+    with contextlib.ExitStack() as stack:
+        try:
+            cluster = Cluster(url, ingest.Credentials.from_environment(), 1, patience=0)
+            stack.callback(cluster.close)
+            search: Json = PLAIN_TEMPLATE
+            if index is None:
+                body, search = _analysed(analysis, collection)
+                index = f"sensebridge-eval-{secrets.token_hex(4)}"
+                stack.callback(_delete, cluster, index)
+                _load(collection, url, index, body)
+        except ingest.IngestError as error:
+            raise SensebridgeError(str(error)) from error
+        yield Target(cluster.url, index, own_template or search, cluster._headers, judged_only)
+
+
+def _load(collection: Collection, url: str, index: str, body: Json) -> None:
+    if collection.corpus is None:
+        raise SensebridgeError(
+            f"{collection.name} comes with no documents. Name the index that holds them with "
+            "--index, or their file with --corpus."
+        )
+    summary = ingest.load(collection.corpus, url, index, body=body)
+    if not summary.ok:
+        raise SensebridgeError(f"The corpus did not load whole: {summary.first_rejects[0]}.")
+
+
+def _delete(cluster: Cluster, index: str) -> None:
+    # If the cluster has gone, the error that says so is already on its way.
+    with contextlib.suppress(ingest.IngestError):
+        cluster.attempt("DELETE", f"/{index}?ignore_unavailable=true")
+
+
+def _analysed(analysis: Analysis, collection: Collection) -> tuple[Json, Json]:
+    """A create-index body, and the search template that suits it."""
+    if analysis == "sensebridge":
+        return index_body(), PLAIN_TEMPLATE
+    field: Json = {"type": "text"}
+    search: Json = PLAIN_TEMPLATE
+    if analysis == "tuned":
+        chinese = language_of(" ".join(collection.queries.values())) == "zh"
+        analyzer = "cjk" if chinese else "english"
+        field["fields"] = {analyzer: {"type": "text", "analyzer": analyzer}}
+        fields = [f"title.{analyzer}", f"text.{analyzer}", *(("title", "text") if chinese else ())]
+        match = {"query": PLACEHOLDER, "type": "most_fields", "fields": fields}
+        search = {"query": {"multi_match": match}}
+    return {
+        "settings": {"number_of_shards": 1, "number_of_replicas": 0},
+        "mappings": {"dynamic": False, "properties": {"title": field, "text": field}},
+    }, search
+
+
+def _read_template(path: Path) -> Json:
+    try:
+        template = json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise SensebridgeError(f"{path} is not valid JSON: {error}.") from error
+    if not isinstance(template, dict) or PLACEHOLDER not in json.dumps(template.get("query")):
+        raise SensebridgeError(
+            f"{path} must be a search body with {PLACEHOLDER} in its query, such as "
+            f"{json.dumps(PLAIN_TEMPLATE)}."
+        )
+    return template
+
+
+def _fill(value: Any, text: str) -> Any:
+    """The text goes into parsed strings, so it can never change the request's structure."""
+    if isinstance(value, dict):
+        return {key: _fill(item, text) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_fill(item, text) for item in value]
+    return value.replace(PLACEHOLDER, text) if isinstance(value, str) else value
