@@ -53,7 +53,7 @@ def missing_columns(names: Sequence[str], options: ReadOptions) -> str | None:
 
 
 def renaming(names: Sequence[str], options: ReadOptions) -> list[tuple[str, str]]:
-    """Pairs of field and column. Other columns keep their names, unless a field needs the name."""
+    """Pairs of field and column, or none if nothing changes. Other columns keep their names."""
     found = find_fields(names, options)
     renamed = dict(found)
     # An id column stays readable in the document too. The engine forbids that for `_id` alone.
@@ -62,7 +62,7 @@ def renaming(names: Sequence[str], options: ReadOptions) -> list[tuple[str, str]
         if name not in moved:
             clashes = name in _USUAL_NAMES
             renamed[unused(name, {*names, *renamed}) if clashes else name] = name
-    return list(renamed.items())
+    return [] if list(renamed) == list(renamed.values()) else list(renamed.items())
 
 
 def unused(name: str, taken: Container[str]) -> str:

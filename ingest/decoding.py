@@ -21,8 +21,10 @@ BAD_BYTES = (
 _BLOCK_BYTES = 256 * 1024
 _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("gb18030", "big5hkscs", "cp1252", "cp932", "cp949", "cp1251"),
+    *("gb18030", "big5hkscs", "cp1252", "cp932", "cp949"),
 )
+# Cut in fours, which keeps UTF-16 and UTF-32 aligned.
+_ASCII_RUN = re.compile(rb"([\t-~]{4})(?:[\t-~]{4})++")
 _BEYOND_ASCII = re.compile(rb"[\0\x80-\xff]")
 
 
@@ -51,19 +53,27 @@ def text_blocks(
 
 
 def _detect(sample: bytes) -> str:
+    # Among much English, a little Chinese would be outvoted and pass for accented letters.
+    sample = _ASCII_RUN.sub(rb"\1", sample)
     guess = chardet.detect(
         sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8", compat_names=False
     )
     encoding = guess["encoding"] or "utf-8"
-    if not encoding.startswith("utf"):
-        # One stray byte makes UTF-8 pass for a code page, which would garble every other row.
-        text = sample.decode("utf-8", "replace")
-        if len(text) - len(text.encode("ascii", "ignore")) > 2 * text.count("\ufffd"):
-            raise UnreadableError(
-                "it mixes UTF-8 with another encoding. Set --encoding; with utf-8, "
-                "only the rows that hold other bytes are rejected"
-            )
-    return encoding
+    if doubt := _doubt(sample, encoding):
+        raise UnreadableError(f"{doubt}. Name its encoding with --encoding")
+    return "cp950" if encoding == "big5hkscs" else encoding  # Big5 as Windows writes it
+
+
+def _doubt(sample: bytes, encoding: str) -> str | None:
+    """A code page accepts almost any bytes, so a wrong one garbles text without an error."""
+    if encoding.startswith("utf"):
+        return None
+    text = sample.decode("utf-8", "replace")
+    if len(text) - len(text.encode("ascii", "ignore")) > 2 * text.count("\ufffd"):
+        return "it mixes UTF-8 with other bytes; read as utf-8, only their rows are rejected"
+    if encoding == "cp1252" and re.search(rb"[\xc0-\xff]{5}", sample):
+        return "it is not Unicode, nor a Chinese or Western code page"
+    return None
 
 
 def lines(blocks: Iterable[str]) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from decimal import Decimal
 from functools import lru_cache
 from itertools import chain, islice
-from typing import Any
+from typing import Any, cast
 from uuid import UUID
 
 import msgspec
@@ -46,7 +46,7 @@ class Documents:
         self.total_bytes: int | None = None
         self.inputs: list[files.Input] = []
         single = isinstance(source, str | os.PathLike | Mapping)
-        items: Iterator[Any] = iter([source] if single else source)  # type: ignore[list-item]
+        items = iter(cast(Iterable[Any], [source] if single else source))
         first = list(islice(items, 1))
         self._dicts: Iterable[Any] = ()
         if first and isinstance(first[0], str | os.PathLike):
@@ -57,9 +57,8 @@ class Documents:
             self._dicts = chain(first, items)
 
     def __iter__(self) -> Iterator[Document | Reject]:
-        for rows in chain(map(self._read, self.inputs), [self._given()]):
-            for row in rows:
-                yield self._document(row) if isinstance(row, Row) else row
+        rows = chain.from_iterable(map(self._read, self.inputs)) if self.inputs else self._given()
+        return map(self._document, rows)
 
     def _advance(self, count: int) -> None:
         self.bytes_read += count
@@ -86,11 +85,16 @@ class Documents:
                 names |= dict.fromkeys(row.fields)
                 if not (problem := columns.missing_columns(list(names), self._options)):
                     break
+        if not seen:
+            self._notes.add("A file has no rows", file)
         return iter([Reject(file, None, problem)]) if problem else chain(seen, rows)
 
-    def _document(self, row: Row) -> Document | Reject:
+    def _document(self, row: Row | Reject) -> Document | Reject:
+        if not isinstance(row, Row):
+            return row
         given = row.fields
-        fields = {field: given[column] for field, column in self._renaming(tuple(given))}
+        renamed = self._renaming(tuple(given))
+        fields = {field: given[column] for field, column in renamed} if renamed else given.copy()
         try:
             identifier = _identifier(fields.pop("_id", None))
             if self._options.html and isinstance(fields.get("text"), str):

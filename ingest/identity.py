@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from hashlib import blake2b
 from typing import Literal
-from zlib import crc32
 
 import msgspec
+from xxhash import xxh3_128_digest, xxh32_digest
 
 from ingest.documents import encode
 from ingest.rows import Document, Reject
@@ -21,7 +21,7 @@ _ANCHOR = re.compile(r"#(?![/!]).*")  # `#/` and `#!` are routes to different pa
 
 
 class Ledger:
-    """A 32-bit number for each key seen, in 12 bytes a key. A dict would take ten times that.
+    """Four bytes for each key seen, in 12 bytes a key. A dict would take ten times that.
 
     A key is known by 80 bits of its hash: 16 choose a bucket, and 64 are kept there.
     """
@@ -29,31 +29,24 @@ class Ledger:
     def __init__(self) -> None:
         self._buckets: defaultdict[bytes, bytearray] = defaultdict(bytearray)
 
-    def _find(self, key: bytes) -> tuple[bytearray, int, bool]:
-        """The key's bucket, the offset of its number there, and whether it is new."""
-        digest = blake2b(key, digest_size=10).digest()
-        bucket, mark = self._buckets[digest[:2]], digest[2:]
+    def first(self, key: bytes, value: bytes) -> bytes | None:
+        """The four bytes that `key` first came with, or None if it is new."""
+        digest = xxh3_128_digest(key)
+        bucket, mark = self._buckets[digest[:2]], digest[8:]
         at = bucket.find(mark)
-        while at > 0 and at % 12:
-            at = bucket.find(mark, at + 1)
-        if at >= 0:
-            return bucket, at + 8, False
-        bucket += mark + b"\0\0\0\0"
-        return bucket, len(bucket) - 4, True
-
-    def first(self, key: bytes, number: int) -> int | None:
-        """The number that `key` first came with, or None if it is new."""
-        bucket, at, new = self._find(key)
-        if not new:
-            return int.from_bytes(bucket[at : at + 4])
-        bucket[at:] = number.to_bytes(4)
-        return None
+        if at < 0:
+            bucket += mark + value
+            return None
+        return bytes(bucket[at + 8 : at + 12])
 
     def count(self, key: bytes) -> int:
         """How often `key` has been counted, this time included."""
-        bucket, at, _ = self._find(key)
-        count = int.from_bytes(bucket[at : at + 4]) + 1
-        bucket[at : at + 4] = count.to_bytes(4)
+        if (before := self.first(key, b"\0\0\0\1")) is None:
+            return 1
+        digest = xxh3_128_digest(key)
+        bucket, count = self._buckets[digest[:2]], int.from_bytes(before) + 1
+        at = bucket.find(digest[8:])
+        bucket[at + 8 : at + 12] = count.to_bytes(4)
         return count
 
 
@@ -90,12 +83,12 @@ def identify(
             tally.reject(item)
             continue
         tally.read += 1
-        if any((key := key_of(item)) and seen.count(key) > 1 for key_of, seen in pages):
+        if pages and any((key := of(item)) and seen.count(key) > 1 for of, seen in pages):
             tally.duplicates += 1
         elif not item.id:
             item.id = _made_id(item, copies)
             yield item
-        elif (earlier := ids.first(item.id.encode(), checksum := crc32(item.source))) is None:
+        elif not (earlier := ids.first(item.id.encode(), checksum := xxh32_digest(item.source))):
             yield item
         elif repeats == "last":
             item.replaces = True

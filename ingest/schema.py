@@ -100,13 +100,15 @@ def fit(
         return _storable(name, declared) == name
 
     for document in documents:
+        fits = True
         for name, value in document.fields.items():
             if not is_storable(name) or (
                 type(value) is not str and name in declared and _holds_object(value)
             ):
-                document.fields = _fitted(document, declared, notes)
-                document.source = encode(document.fields)
-                break
+                fits = False
+        if not fits:
+            document.fields = _fitted(document, declared, notes)
+            document.source = encode(document.fields)
         yield document
 
 

@@ -1,7 +1,9 @@
 """`sensebridge ingest`."""
 
+import io
 import json
 import signal
+import sys
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
@@ -71,6 +73,8 @@ def command(files: tuple[str, ...], dry_run: bool, **given: Any) -> None:
     import ingest
     from ingest import terminal
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     if not dry_run and not given["index"]:
         raise click.UsageError("Missing option '--index'.")
     if given["delimiter"] in ("tab", r"\t"):

@@ -4,6 +4,7 @@ import csv
 from collections import deque
 from collections.abc import Iterator, Sequence
 from itertools import chain, dropwhile, islice
+from statistics import multimode
 
 from ingest.formats import Reading, table
 from ingest.rows import MAX_ROW_CHARACTERS, TOO_LONG, Reject, Row
@@ -33,9 +34,12 @@ def read(lines: Iterator[str], reading: Reading) -> Iterator[Row | Reject]:
     # The header decides whether a space after the delimiter is padding or the user's text.
     padded = f"{delimiter} " in head[header_line - first_line]
     rest = chain(head[header_line - first_line :], lines)
+    # Some exports end every row but the header with a delimiter. One such row alone has shifted.
+    lengths = [len(cells) for _, cells in top[position + 1 :] if not table.is_blank(cells)]
+    width = max(len(header), min(multimode(lengths), default=0))
     records = _records(rest, header_line, delimiter, padded, len(header), reading.file)
     next(records)
-    yield from table.rows(top[: position + 1], records, reading, ragged=False)
+    yield from table.rows(top[: position + 1], records, reading, most_cells=width)
 
 
 def _top(head: Sequence[str], first_line: int, delimiter: str) -> list[table.Record]:
@@ -69,9 +73,10 @@ def _records(
             for cells in csv.reader(
                 feed(), delimiter=delimiter, skipinitialspace=padded, strict=True
             ):
-                if len(taken) > 1 and is_plain_tsv(taken[0]) and is_plain_tsv(taken[-1]):
-                    raise csv.Error
-                if len(taken) > 1 and len(cells) > width:
+                if len(taken) > 1 and (
+                    all(map(is_plain_tsv, filter(str.strip, taken)))
+                    or not table.is_blank(cells[width:])
+                ):
                     raise csv.Error
                 yield line, cells
                 line += len(taken)

@@ -10,13 +10,14 @@ from ingest.options import ReadOptions
 from ingest.rows import Reject, Row
 
 HEADER_SEARCH_ROWS = 50
+_TOTALS = {"Total", "TOTAL", "Grand Total", "Subtotal", "合计", "总计", "小计", "合計", "總計"}
 
 # A line, and the cells that start there. An empty cell is "".
 Record = tuple[int, Sequence[Any]]
 
 
 def is_blank(cells: Sequence[Any]) -> bool:
-    return not any(cell != "" and str(cell).strip() for cell in cells)
+    return not any(map(str.strip, map(str, cells)))
 
 
 def _names(cells: Sequence[Any]) -> list[str]:
@@ -51,49 +52,67 @@ def find_header(top: Sequence[Record], options: ReadOptions) -> int:
 
 
 def rows(
-    top: Sequence[Record], rest: Iterable[Record | Reject], reading: Reading, *, ragged: bool
+    top: Sequence[Record],
+    rest: Iterable[Record | Reject],
+    reading: Reading,
+    most_cells: int | None = None,
 ) -> Iterator[Row | Reject]:
-    """`top` ends with the header. Unless the format is `ragged`, extra cells mean a broken row."""
+    """`top` ends with the header. Where cells can shift, a row over `most_cells` is broken."""
     *above, (_, header) = top
     for line, cells in above:
         if not is_blank(cells):
             reading.note("Skipped a line above the header", line)
-    names: list[str] = []
-    given = _names(header)
-    for position, name in enumerate(given, 1):
-        fresh = name and name not in names
-        names.append(name if fresh else unused(name or f"column_{position}", {*given, *names}))
-    unnamed = [name for name, original in zip(names, given, strict=True) if not original]
+    names, unnamed = _column_names(header)
     width = len(names)
-    # The empty columns that a trailing separator makes must not take in a shifted row's cells.
-    named_width = max(position for position, name in enumerate(given, 1) if name)
     found = find_fields(names, reading.options)
-    last_prose = max(names.index(found[field]) for field in ("title", "text") if field in found)
+    prose = [names.index(found[field]) for field in ("title", "text") if field in found]
 
     for record in rest:
         if isinstance(record, Reject):
             yield record
             continue
         line, cells = record
-        if is_blank(cells):
+        if is_blank(cells) or cells == ["```"]:
             continue
         if cells == header:
             reading.note("Skipped a repeat of the header", line)
             continue
-        fields = dict(zip(names, cells, strict=False))
-        if len(cells) != width or unnamed:
-            if not ragged and (len(cells) <= last_prose or not is_blank(cells[named_width:])):
-                reason = (
-                    f"the row has {len(cells)} cells and the header has {named_width}. "
-                    "Put quotes around cells that hold the delimiter or a line break"
-                )
-                yield Reject(reading.file, line, reason, cells)
+        if cells[0] in _TOTALS and is_blank([cells[i] for i in prose if 0 < i < len(cells)]):
+            if 0 not in prose:
+                reading.note("Skipped a row of totals", line)
                 continue
+            reading.note("Loaded a row that may be a row of totals", line)
+        fields = dict(zip(names, cells, strict=False))
+        if len(cells) != width:
+            if most_cells:
+                if not (min(prose) < len(cells) <= most_cells and is_blank(cells[width:])):
+                    reason = (
+                        f"the row has {len(cells)} cells and the header has {width}. "
+                        "Put quotes around cells that hold the delimiter or a line break"
+                    )
+                    yield Reject(reading.file, line, reason, cells)
+                    continue
+                if len(cells) < width - len(unnamed):
+                    reading.note("A row has fewer cells than the header", line)
             fields |= dict.fromkeys(names[len(cells) :], "")
-            for name in unnamed:
-                if fields[name] == "":
-                    del fields[name]
             for position, cell in enumerate(cells[width:], width + 1):
-                if cell != "":
+                if not is_blank([cell]):
                     fields[unused(f"column_{position}", fields)] = cell
+        for name in unnamed:
+            if is_blank([fields[name]]):
+                del fields[name]
         yield Row(reading.file, line, fields)
+
+
+def _column_names(header: Sequence[Any]) -> tuple[list[str], list[str]]:
+    """A distinct name for every column, and which of them had none."""
+    given = _names(header)
+    taken = set(given)
+    names: dict[str, str] = {}
+    for position, original in enumerate(given, 1):
+        name = original
+        if not name or name in names:
+            name = unused(name or f"column_{position}", taken)
+        taken.add(name)
+        names[name] = original
+    return list(names), [name for name, original in names.items() if not original]

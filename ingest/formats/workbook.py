@@ -62,7 +62,7 @@ def _sheets(book: openpyxl.Workbook, reading: Reading) -> Iterator[Row | Reject]
                 problems.append(f"in sheet {sheet.title!r}, {error}")
             continue
         loaded = True
-        yield from table.rows(top[:end], chain(top[end:], records), here, ragged=True)
+        yield from table.rows(top[:end], chain(top[end:], records), here)
     if problems and not loaded:
         raise UnreadableError(problems[0])
 

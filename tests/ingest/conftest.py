@@ -1,0 +1,92 @@
+import json
+import threading
+import uuid
+from contextlib import ExitStack
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+import requests
+from opensearchpy import OpenSearch, helpers
+
+
+@pytest.fixture(scope="session")
+def client(cluster_url):
+    return OpenSearch(cluster_url, timeout=60)
+
+
+@pytest.fixture
+def index(client):
+    name = f"ingest-{uuid.uuid4().hex[:12]}"
+    yield name
+    for made in client.indices.get(index=f"{name}*"):
+        client.indices.delete(index=made)
+
+
+@pytest.fixture
+def stored(client, index):
+    """The index's documents by id, as a search sees them."""
+    return lambda: {hit["_id"]: hit["_source"] for hit in helpers.scan(client, index=index)}
+
+
+@pytest.fixture
+def films():
+    return lambda count: [{"_id": str(n), "title": f"第{n}部电影"} for n in range(count)]
+
+
+@pytest.fixture
+def save(tmp_path):
+    """Write bytes, text, or a list of dicts as JSON Lines."""
+
+    def write(name, content):
+        if isinstance(content, list):
+            content = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in content)
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+class Request(BaseHTTPRequestHandler):
+    def handle_any(self):
+        self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.is_bulk = "/_bulk" in self.path
+        if answer := self.server.intercept(self):
+            body = json.dumps(answer[1]).encode()
+            self.send_response(answer[0])
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+    do_GET = do_PUT = do_POST = do_DELETE = handle_any
+
+    def forward(self, body=None):
+        response = requests.request(
+            self.command,
+            self.server.upstream + self.path,
+            data=body or self.body,
+            headers={"Content-Type": self.headers["Content-Type"]},
+        )
+        return response.status_code, response.json()
+
+    def log_message(self, *args):
+        pass
+
+
+@pytest.fixture
+def gateway(cluster_url):
+    """A server in front of the cluster. `intercept` gives (status, JSON), or None to hang up."""
+    with ExitStack() as stack:
+
+        def start(intercept, tls=None):
+            server = stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), Request))
+            server.intercept, server.upstream = intercept, cluster_url
+            server.handle_error = lambda *args: None  # killed loaders break their connections
+            if tls:
+                server.socket = tls.wrap_socket(server.socket, server_side=True)
+            threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+            stack.callback(server.shutdown)
+            return f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}"
+
+        yield start

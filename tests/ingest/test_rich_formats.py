@@ -1,0 +1,97 @@
+import datetime
+import gzip
+from decimal import Decimal
+
+import openpyxl
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from ingest import IngestError, ReadOptions, preview, read
+
+ARTICLE = "这部儿童电影讲述了一只小狮子的成长故事，适合全家一起观看，也是许多人的童年回忆。" * 8
+PAGE = f"""<html><head><meta charset="gb2312"><title> 狮子王 &amp; 影评 </title>
+<link rel="canonical" href="https://example.com/lion"><script>var tracker = 1;</script></head>
+<body><nav><a href="/">首页导航</a></nav><article><p>{ARTICLE}</p></article>
+<footer>版权所有</footer></body></html>"""
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.title = "说明"
+    book.active.append(["导出自片库"])
+    films = book.create_sheet("电影")
+    for row in (["电影目录"], [], [None, "_ID", "Title", "shown"], []):
+        films.append(row)
+    films.append([None, 42, "狮子王", datetime.datetime(1994, 6, 15), "extra"])
+    films["B5"].number_format = "00000"
+    for name, state in (("小说", "visible"), ("草稿", "hidden")):
+        sheet = book.create_sheet(name)
+        sheet.sheet_state = state
+        sheet.append(["_id", "title"])
+        sheet.append([len(book.sheetnames), 1984])
+    book.save(path := tmp_path / "a.xlsx")
+    return path
+
+
+def test_every_visible_sheet_of_documents_is_read_as_it_is_shown(workbook):
+    documents, summary = preview(workbook, 10)
+    assert documents == [
+        {"_id": "00042", "title": "狮子王", "shown": "1994-06-15", "column_5": "extra"},
+        {"_id": "3", "title": "1984"},
+    ]
+    assert all(sheet in "".join(summary.notes) for sheet in ("说明", "草稿"))
+
+
+def test_one_sheet_can_be_chosen(workbook):
+    assert list(read(workbook, ReadOptions(sheet="草稿"))) == [{"_id": "4", "title": "1984"}]
+    with pytest.raises(IngestError, match="no sheet 'x' among '说明'"):
+        list(read(workbook, ReadOptions(sheet="x")))
+    with pytest.raises(IngestError, match="no title or text column"):
+        list(read(workbook, ReadOptions(sheet="说明")))
+
+
+def test_a_compressed_workbook_is_read(workbook, save):
+    assert list(read(save("a.gz", gzip.compress(workbook.read_bytes())))) == list(read(workbook))
+
+
+def test_parquet_keeps_its_values(tmp_path):
+    columns = {
+        "_id": [2**60 + 1],
+        "Title": ["狮子王".encode()],
+        "price": [Decimal("1.10")],
+        "tags": [["动画"]],
+        "at": pa.array([1], pa.timestamp("ns")),
+    }
+    pq.write_table(pa.table(columns), path := tmp_path / "a.parquet")
+    assert list(read(path)) == [
+        {"_id": str(2**60 + 1), "title": "狮子王", "price": Decimal("1.10"), "tags": ["动画"]}
+        | {"at": "1970-01-01T00:00:00.000000001"}
+    ]
+
+
+def test_a_folder_of_pages_gives_titles_and_main_text(save, tmp_path):
+    save("site/films/lion.html", PAGE.encode("gbk"))
+    save("site/short.HTM.gz", gzip.compress("<h1>短</h1>".encode()))
+    save("site/logo.png", b"\x89PNG")
+    (short, lion), summary = preview(tmp_path / "site", 10)
+    assert lion == {
+        "_id": "site/films/lion.html",
+        "title": "狮子王 & 影评",
+        "text": ARTICLE,
+        "url": "https://example.com/lion",
+    }
+    assert short["title"] == "短"
+    assert "logo.png" in summary.notes[0]
+
+
+def test_a_folder_without_pages_is_an_error(save, tmp_path):
+    save("a.csv", "title\nx\n")
+    with pytest.raises(IngestError, match="holds no HTML pages"):
+        list(read(tmp_path))
+
+
+def test_a_column_of_html_is_reduced_on_request():
+    [document] = read([{"url": "mine", "content": PAGE}], ReadOptions(html=True))
+    assert document == {"title": "狮子王 & 影评", "text": ARTICLE, "url": "mine"}
