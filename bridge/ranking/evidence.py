@@ -136,7 +136,8 @@ class Evidence:
     @cached_property
     def promise(self) -> Floats:
         """A first estimate of relevance, which picks the hits that feedback learns from."""
-        return over_best(sum(weight * getattr(self, name) for name, weight in PROMISE.items()))
+        parts = [getattr(self, name) for name in PROMISE]
+        return over_best(np.dot(list(PROMISE.values()), parts))
 
     @cached_property
     def vectors(self) -> Vectors:

@@ -10,6 +10,7 @@ from bridge.ranking.question import Keyword, Question
 from bridge.ranking.results import MAX_TITLE_CHARS, Expansion, Hit
 from bridge.text.folding import HAN, Language, fold
 from bridge.text.stop_words import STOP_WORDS
+from bridge.text.terms import signature
 from bridge.text.words import split_words
 from bridge.wsd import Method, ScoredSense, Target
 
@@ -28,7 +29,7 @@ class Expander:
     lexicon: Lexicon
     disambiguate: Method
     own_synonyms: Mapping[str, Sequence[str]]
-    """From the user's files, by folded word. They hold whatever the sense."""
+    """From the user's files, by signature. They hold whatever the sense."""
     weighted: bool
     """Whether a synonym counts by its confidence or, as in the paper, as the keyword itself."""
 
@@ -61,17 +62,17 @@ class Expander:
             kept = dict.fromkeys(best, 1.0)
         if self.own_synonyms:
             own = dict.fromkeys(
-                self.own_synonyms.get(fold(keyword.word), ())[:MAX_OWN_SYNONYMS], 1.0
+                self.own_synonyms.get(signature(keyword.word), ())[:MAX_OWN_SYNONYMS], 1.0
             )
             kept = own | kept | own
         return Expansion(keyword.word, keyword.token.start, keyword.token.end, kept)
 
 
-def fold_synonyms(synonyms: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
-    folded: dict[str, list[str]] = {}
+def by_signature(synonyms: Mapping[str, Sequence[str]]) -> dict[str, list[str]]:
+    merged: dict[str, list[str]] = {}
     for word, others in synonyms.items():
-        folded.setdefault(fold(word), []).extend(others)
-    return folded
+        merged.setdefault(signature(word), []).extend(others)
+    return merged
 
 
 def context(question: Question, hits: Sequence[Hit]) -> dict[str, float]:

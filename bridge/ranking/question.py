@@ -1,23 +1,25 @@
 """A parsed question: keywords, the head keyword and their weights (Liu et al. 2014, 1.1, 2.2)."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from bridge.errors import UnsupportedQueryError
 from bridge.ranking.results import MAX_QUERY_CHARS, MAX_TITLE_CHARS
 from bridge.text import chinese, english
 from bridge.text.folding import Language, language_of, simplify
-from bridge.text.parse import Token
+from bridge.text.parse import Span, Token
 from bridge.text.stop_words import is_question_word
+from bridge.text.terms import signature
 
 MAX_KEYWORDS = 32
+MAX_ENTRY_WORDS = 8
 HEAD_WEIGHT = 0.5
 HEAD_WEIGHT_AMONG_WEAK = 0.9
 WEAK_SHARE = 0.25
 
 # The paper bars only pronouns, but a "subject" that is a verb or a number is a misparse.
 _NAMING = ("noun", "adjective")
-_PARSERS = {"zh": chinese.parse, "en": english.parse}
+_GRAMMARS = {"zh": (chinese.segment, chinese.parse), "en": (english.segment, english.parse)}
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,8 @@ def supports(query: str) -> bool:
     return len(query) <= MAX_QUERY_CHARS and language_of(query) is not None
 
 
-def parse_question(query: str) -> Question:
+def parse_question(query: str, entries: Collection[str] = ()) -> Question:
+    """`entries` are the signatures of the user's own terms, each of which stays one word."""
     if len(query) > MAX_QUERY_CHARS:
         raise UnsupportedQueryError(
             f"The query has {len(query):,} characters; the limit is {MAX_QUERY_CHARS:,}."
@@ -58,8 +61,26 @@ def parse_question(query: str) -> Question:
     if language is None:
         raise UnsupportedQueryError("The query is not made of Chinese or English words.")
     # Keywords are compared with titles, so the parser reads no more than a title's length.
-    tokens = _PARSERS[language](simplify(query[:MAX_TITLE_CHARS]))
+    text = simplify(query[:MAX_TITLE_CHARS])
+    segment, parse = _GRAMMARS[language]
+    tokens = parse(text, _join_entries(text, segment(text), entries) if entries else segment(text))
     return Question(query, language, tuple(tokens), weigh(select_keywords(tokens)))
+
+
+def _join_entries(text: str, spans: Sequence[Span], entries: Collection[str]) -> list[Span]:
+    """Join the longest runs of words that spell an entry, from the left."""
+    parts = [signature(text[start:end]) for start, end in spans]
+    joined = []
+    first = 0
+    while first < len(spans):
+        lasts = range(first, min(first + MAX_ENTRY_WORDS, len(spans)) if parts[first] else first)
+        last = max(
+            (n for n in lasts if parts[n] and "".join(parts[first : n + 1]) in entries),
+            default=first,
+        )
+        joined.append((spans[first][0], spans[last][1]))
+        first = last + 1
+    return joined
 
 
 def select_keywords(tokens: Sequence[Token]) -> list[Token]:

@@ -15,7 +15,7 @@ from bridge.lexicon import load_lexicon, read_synonyms
 from bridge.ranking import explanation
 from bridge.ranking.blend import weights_for
 from bridge.ranking.evidence import Evidence
-from bridge.ranking.expansion import Expander, context, fold_synonyms
+from bridge.ranking.expansion import Expander, by_signature, context
 from bridge.ranking.question import Question, parse_question
 from bridge.ranking.results import Hit, Mode, Ranking, Weights
 from bridge.ranking.signals import SIGNALS
@@ -51,7 +51,7 @@ class Rescorer:
         *,
         disambiguate: wsd.Method = wsd.disambiguate,
     ) -> None:
-        own = fold_synonyms(read_synonyms([Path(path) for path in synonyms]))
+        own = self._own_synonyms = by_signature(read_synonyms([Path(path) for path in synonyms]))
         self._lexicon = load_lexicon()
         self._expanders = {
             "blend": Expander(self._lexicon, disambiguate, own, weighted=True),
@@ -66,7 +66,7 @@ class Rescorer:
 
     def parse(self, query: str) -> Question:
         """The part of `rank` that needs no hits, to do while they are being fetched."""
-        return parse_question(query)
+        return parse_question(query, self._own_synonyms)
 
     def rank(
         self,

@@ -48,8 +48,7 @@ def word_order(evidence: Evidence) -> Floats:
         row = rows[hit]
         matched = row & places[slot]
         rows[hit] = (row + matched) | (row - matched)
-    common = np.array([(whole & ~row).bit_count() for row in rows])
-    return common / max(len(asked), 1)
+    return np.array([(whole & ~row).bit_count() / max(len(asked), 1) for row in rows])
 
 
 def keywords(evidence: Evidence) -> Floats:

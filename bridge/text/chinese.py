@@ -33,8 +33,7 @@ _MODIFYING_CLAUSES = frozenset({"acl"})
 _FOREIGN_WORD = re.compile(r"[0-9A-Za-zÀ-ɏ]+(?:[-_.][0-9A-Za-zÀ-ɏ]+)*")
 
 
-def parse(text: str) -> list[Token]:
-    spans = _segment(text)
+def parse(text: str, spans: Sequence[Span]) -> list[Token]:
     words = [text[start:end] for start, end in spans]
     arcs = dependency_parse("zh", words)
     kinds = [_kind(word.lower(), arc.tag) for word, arc in zip(words, arcs, strict=True)]
@@ -44,7 +43,7 @@ def parse(text: str) -> list[Token]:
     ]
 
 
-def _segment(text: str) -> list[Span]:
+def segment(text: str) -> list[Span]:
     """The segmenter's words, except that Latin words and model codes stay whole."""
     cuts = {0, *itertools.accumulate(map(len, rjieba.cut(text)))}
     for word in _FOREIGN_WORD.finditer(text):

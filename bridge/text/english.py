@@ -1,8 +1,9 @@
 """Tokenise and parse an English question, and map spaCy's labels to the paper's."""
 
 import re
+from collections.abc import Sequence
 
-from bridge.text.parse import Kind, Role, Token, dependency_parse, inside
+from bridge.text.parse import Kind, Role, Span, Token, dependency_parse, inside
 from bridge.text.stop_words import STOP_WORDS, is_question_word
 
 _KINDS: dict[str, Kind | None] = {"VB": "verb", "JJ": "adjective", "CD": "number", "RB": None}
@@ -24,18 +25,22 @@ _TOKEN = re.compile(
 )
 
 
-def parse(text: str) -> list[Token]:
-    matches = list(_TOKEN.finditer(text))
-    arcs = dependency_parse("en", [match[0] for match in matches])
+def segment(text: str) -> list[Span]:
+    return [match.span() for match in _TOKEN.finditer(text)]
+
+
+def parse(text: str, spans: Sequence[Span]) -> list[Token]:
+    words = [text[start:end] for start, end in spans]
+    arcs = dependency_parse("en", words)
     tokens = []
-    for position, (match, arc) in enumerate(zip(matches, arcs, strict=True)):
-        word = match[0].lower()
+    for position, arc in enumerate(arcs):
+        word = words[position].lower()
         # In "effects of smoking" the preposition's object only modifies the noun.
         modifies = inside(_MODIFYING_CLAUSES, position, arcs) or (
             arc.label == "pobj" and arcs[arcs[arc.parent].parent].tag.startswith(_NOUN_TAGS)
         )
         role = None if modifies else _ROLES.get(arc.label)
-        tokens.append(Token(word, *match.span(), arc, _kind(word, arc.tag), role))
+        tokens.append(Token(word, *spans[position], arc, _kind(word, arc.tag), role))
     return tokens
 
 

@@ -1,0 +1,28 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bridge.text.terms import BREAK, cut
+
+TEXTS = st.lists(st.text("ab 电影電，-.\0\ud800é", max_size=12) | st.text(max_size=8), min_size=1)
+
+
+def test_inflections_scripts_and_hyphens_give_the_same_terms():
+    terms = cut(["Heated X-rays 電影", "heating x ray电影"])
+    assert terms.of_text(0) == terms.of_text(1)
+    assert len(terms.of_text(0)) == 5
+
+
+def test_punctuation_and_stop_words_are_marked():
+    terms = cut(["the beings, 的电"])
+    assert terms.stop[terms.of_text(0)].tolist() == [True, False, True, True, False]
+
+
+@given(TEXTS)
+def test_a_text_is_cut_the_same_among_others_as_alone(texts):
+    together = cut(texts)
+    for number, text in enumerate(texts):
+        alone, ids = cut([text]), together.of_text(number)
+        starts = together.starts[together.bounds[number] : together.bounds[number + 1]]
+        assert (starts - together.text_starts[number]).tolist() == alone.starts.tolist()
+        assert [ids.index(n) for n in ids] == [alone.of_text(0).index(n) for n in alone.of_text(0)]
+        assert together.ids[together.bounds[number + 1] - 1] == BREAK
