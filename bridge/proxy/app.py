@@ -10,6 +10,7 @@ from aiohttp import web
 from multidict import CIMultiDict
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
+from bridge.console import console_routes
 from bridge.protocol import codec, route
 from bridge.protocol.messages import Reason
 from bridge.proxy.connection import note_answered
@@ -88,14 +89,10 @@ def create_app(searcher: Searcher, upstream: Upstream, metrics: Metrics) -> web.
     app.router.add_get(f"{PREFIX}/health", health)
     app.router.add_get(f"{PREFIX}/metrics", scrape)
     if searcher.settings.console:
-        mount_console(app, searcher)
+        app.router.add_routes(console_routes(searcher, PREFIX))
     app.router.add_route("*", PREFIX + r"{rest:(/[\s\S]*)?}", not_found)
     app.router.add_route("*", r"/{path:[\s\S]*}", proxy.handle)
     return app
-
-
-def mount_console(app: web.Application, searcher: Searcher) -> None:
-    """Add the console's routes, which all lie under `PREFIX`."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,105 @@
+"""What the page may ask for, and the request to the cluster that it stands for."""
+
+import json
+import re
+from typing import Annotated, Literal
+from urllib.parse import quote, unquote
+
+import msgspec
+from msgspec import Meta, Struct
+from multidict import CIMultiDict
+
+from bridge.config import Name, Settings
+from bridge.console.trust import Refusal
+from bridge.protocol import route
+from bridge.protocol.question import USUAL_BODY
+from bridge.search import Options, Request
+
+_TARGET = re.compile(r'/[!"$-~]*')
+_SPACE = re.compile(r"[ \t\r\n]*")
+
+
+class Typed(Struct, frozen=True, forbid_unknown_fields=True):
+    """A request as the editor holds it. It has no place for a host."""
+
+    method: Literal["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE"]
+    target: str
+    body: str = ""
+
+    @property
+    def path(self) -> str:
+        return self.target.partition("?")[0]
+
+    @property
+    def is_search(self) -> bool:
+        return all(route.endpoint(self.method, path) == "_search" for path in self._readings)
+
+    @property
+    def may_write(self) -> bool:
+        return self.method not in ("GET", "HEAD") and not all(
+            route.is_repeatable(self.method, path) for path in self._readings
+        )
+
+    @property
+    def _readings(self) -> tuple[str, str]:
+        # A gateway that decodes the path would turn /a%2F_doc/_search into a write.
+        return self.path, unquote(self.path)
+
+    def to_request(self, headers: CIMultiDict[str]) -> Request:
+        if not _TARGET.fullmatch(self.target):
+            raise Refusal(400, "bad_call", "`target` must be a percent-encoded path from `/`.")
+        _check_json(self.body)
+        headers = headers.copy()
+        if self.body:
+            headers["Content-Type"] = "application/json"
+        return Request(self.method, self.target, headers, self.body.encode())
+
+
+class SearchCall(Struct, frozen=True, forbid_unknown_fields=True):
+    """Either `index` and `query`, from the search box, or a `request`."""
+
+    index: Name | None = None
+    query: Name | None = None
+    size: Annotated[int, Meta(ge=1, le=100)] = 10
+    request: Typed | None = None
+    options: Options = Options()
+
+    def typed(self, settings: Settings) -> Typed:
+        if self.request and not (self.index or self.query):
+            return self.request
+        if self.request or not (self.index and self.query):
+            raise Refusal(400, "bad_call", "Give either `index` and `query`, or `request`.")
+        profile = settings.profile_for(self.index)
+        fields = [profile.title, *(USUAL_BODY if profile.body is None else profile.body)]
+        body = {
+            "size": self.size,
+            "query": {"multi_match": {"query": self.query, "fields": fields}},
+        }
+        text = msgspec.json.format(msgspec.json.encode(body), indent=2).decode()
+        return Typed("POST", f"/{quote(self.index, safe=',*:')}/_search", text)
+
+
+class SendCall(Struct, frozen=True, forbid_unknown_fields=True):
+    request: Typed
+    options: Options = Options()
+    confirmed: bool = False
+    """Whether the user has agreed to a request that may change the cluster."""
+
+
+class Graded(Struct, frozen=True, forbid_unknown_fields=True):
+    query: Name
+    id: Name
+    grade: int
+
+
+def _check_json(body: str) -> None:
+    """Name the line of a syntax error. There may be several values, as in `_bulk`."""
+    # Numbers stay text, because Python refuses very long ones that the engine takes.
+    decoder, position = json.JSONDecoder(parse_int=str), 0
+    try:
+        while (space := _SPACE.match(body, position)) and space.end() < len(body):
+            _, position = decoder.raw_decode(body, space.end())
+    except json.JSONDecodeError as error:
+        raise Refusal(400, "bad_json", error.msg.removesuffix(" at"), error.lineno) from error
+    except RecursionError:
+        raise Refusal(400, "bad_json", "The body is nested too deeply.", 1) from None

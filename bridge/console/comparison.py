@@ -1,0 +1,123 @@
+"""Run a search as the proxy would, and set the result beside the engine's own order."""
+
+import statistics
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from msgspec import structs
+
+from bridge.config import Profile
+from bridge.console.answer import Answer, read_answer
+from bridge.console.listing import Row, against, list_hits
+from bridge.console.profiles import controls, to_toml
+from bridge.protocol import codec, route
+from bridge.protocol.messages import Reason, Skip
+from bridge.ranking import Explanation, Hit, supports
+from bridge.ranking.explanation import ExplainedTitle, explain_titles
+from bridge.ranking.results import MAX_TITLE_CHARS
+from bridge.ranking.window import Window
+from bridge.search import Options, Request, Result, Searcher
+from bridge.search.options import choose_profile
+
+
+@dataclass(frozen=True)
+class Comparison:
+    answer: Answer
+    index: str
+    question: str
+    skipped: Reason | None
+    shadow: bool
+    """Whether clients get the engine's order all the same."""
+    widened: bool
+    start: int
+    total: Any
+    engine: list[Row]
+    rescored: list[Row]
+    seconds: Mapping[str, float]
+    explanation: Explanation | None
+    """Without its titles, which the rows carry."""
+    averages: Mapping[str, float]
+    """Each signal's mean over the window."""
+    defaults: Mapping[str, Any]
+    """What the controls stand at when no option is given."""
+    profile: str | None
+    """TOML that makes the options permanent."""
+
+
+async def compare(searcher: Searcher, request: Request, options: Options) -> Comparison | Answer:
+    """Only the cluster's answer if it refuses, so that such a caller learns nothing of profiles."""
+    settings = searcher.settings
+    path, _, query = request.target.partition("?")
+    params = route.parameters(query)
+    names = route.indices(path, params)
+    configured = settings.profile_for(names[0])
+    shadow = settings.shadow or configured.shadow
+    if shadow:
+        # Naming the mode ends shadow mode for this call, which is the preview that is wanted.
+        options = structs.replace(options, mode=options.mode or configured.mode)
+
+    outcome = literal = await searcher.search(request, options)
+    if outcome.result.widened:
+        literal = await searcher.search(request, structs.replace(options, widen="never"))
+    for response in (outcome.response, literal.response):
+        if response.status != 200:
+            return read_answer(response)
+
+    result, start, index = outcome.result, _start(params, request.body), ",".join(names)
+    explanation, toml = None, None
+    excerpts: Sequence[ExplainedTitle] = ()
+    with suppress(Skip):
+        profile = choose_profile(settings, names, options)
+        toml = to_toml(structs.replace(profile, index=index, shadow=configured.shadow))
+        explanation, excerpts = _explain(searcher, profile, result)
+
+    titles = explanation.titles if explanation else []
+    listing = list_hits(outcome, start, configured, titles, excerpts)
+    if result.widened:
+        listing = against(listing, list_hits(literal, start, configured))
+    signals = result.ranking.signals if result.ranking and titles else {}
+    return Comparison(
+        answer=read_answer(outcome.response),
+        index=index,
+        question=result.question,
+        skipped=result.skipped,
+        shadow=shadow,
+        widened=result.widened,
+        start=start,
+        total=listing.total,
+        engine=listing.engine,
+        rescored=listing.rescored,
+        seconds=result.seconds,
+        explanation=replace(explanation, titles=[]) if explanation else None,
+        averages={name: statistics.fmean(values) for name, values in signals.items()},
+        defaults=controls(configured),
+        profile=toml,
+    )
+
+
+def _explain(
+    searcher: Searcher, profile: Profile, result: Result
+) -> tuple[Explanation | None, Sequence[ExplainedTitle]]:
+    """How the window was ranked, and the marks in the start of each hit's body."""
+    if result.skipped not in (None, "no_hits") or not supports(result.question):
+        return None, ()
+    assert profile.mode != "off"
+    rescorer = searcher.rescorers[profile.synonyms]
+    question = rescorer.parse(result.question)
+    explanation = rescorer.explain(
+        question, result.hits, mode=profile.mode, weights=profile.weights
+    )
+    if not (result.ranking and result.hits):
+        return explanation, ()
+    excerpts = [Hit(hit.body[:MAX_TITLE_CHARS]) for hit in result.hits]
+    window = Window(question, result.ranking.expansions, excerpts)
+    return explanation, explain_titles(window, excerpts, result.ranking)
+
+
+def _start(params: Mapping[str, str], body: bytes) -> int:
+    """The search's `from`. A skipped search has no plan to take it from."""
+    with suppress(Skip, TypeError, ValueError, OverflowError):
+        return max(0, int(float(params.get("from") or codec.load(body).get("from", 0))))
+    return 0

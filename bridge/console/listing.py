@@ -1,0 +1,122 @@
+"""One search's hits as rows, each with its place in the engine's order and in the new one."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import msgspec
+
+from bridge.config import Profile
+from bridge.console.answer import member, parse
+from bridge.protocol.question import USUAL_BODY
+from bridge.protocol.text import HitText, read_texts
+from bridge.ranking.explanation import ExplainedTitle, Mark
+from bridge.ranking.results import MAX_TITLE_CHARS
+from bridge.search import Outcome
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A run of text. Offsets would not do: Python counts code points, and JavaScript UTF-16."""
+
+    text: str
+    keyword: str | None = None
+    synonym: bool = False
+
+
+@dataclass(frozen=True)
+class Row:
+    index: str | None
+    id: str | None
+    title: list[Piece]
+    excerpt: list[Piece]
+    engine_rank: int | None
+    """From 1. None for a hit that only widening brought in."""
+    rank: int | None
+    engine_score: float | None
+    score: float | None = None
+    """As the client gets it. Only the hits on its page have one."""
+    signals: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Listing:
+    rows: list[Row]
+    """The window, and whatever else is on the page."""
+    engine: list[Row]
+    rescored: list[Row]
+    total: Any
+
+
+class _Name(msgspec.Struct):
+    index: str | None = msgspec.field(name="_index", default=None)
+    id: str | None = msgspec.field(name="_id", default=None)
+
+
+def list_hits(
+    outcome: Outcome,
+    start: int,
+    profile: Profile,
+    titles: Sequence[ExplainedTitle] = (),
+    excerpts: Sequence[ExplainedTitle] = (),
+) -> Listing:
+    """`start` is the search's `from`. `titles` and `excerpts` explain the window, if given."""
+    result = outcome.result
+    order = result.ranking.order if result.ranking and not result.skipped else []
+    rows: dict[int, Row] = {}
+    for rank, at in enumerate(order, 1):
+        hit, name = result.hits[at], msgspec.json.decode(result.raw_hits[at], type=_Name)
+        rows[at] = Row(
+            name.index,
+            name.id,
+            _pieces(hit.title, titles[at].marks if titles else ()),
+            _pieces(hit.body[:MAX_TITLE_CHARS], excerpts[at].marks if excerpts else ()),
+            engine_rank=at + 1,
+            rank=rank,
+            engine_score=hit.score,
+            signals=titles[at].signals if titles else {},
+        )
+
+    found = member(parse(outcome.response), "hits")
+    page = dict(enumerate(member(found, "hits") or (), start))
+    positions = [order[place] if place < len(order) else place for place in page]
+    for at, sent in zip(positions, page.values(), strict=True):
+        row = rows.get(at) or _unranked(sent, at + 1, profile)
+        rows[at] = replace(row, score=member(sent, "_score"))
+    engine, rescored = [rows[at] for at in page], [rows[at] for at in positions]
+    return Listing(list(rows.values()), engine, rescored, member(found, "total"))
+
+
+def against(widened: Listing, literal: Listing) -> Listing:
+    """The widened hits, beside what the engine finds for the words as they were written."""
+    before = {(row.index, row.id): row for row in literal.rows}
+    after = {}
+    for row in widened.rows:
+        old = before.get((row.index, row.id))
+        rank, score = (old.engine_rank, old.engine_score) if old else (None, None)
+        after[row.index, row.id] = replace(row, engine_rank=rank, engine_score=score)
+    engine = [after.get((row.index, row.id), replace(row, rank=None)) for row in literal.engine]
+    rescored = [after[row.index, row.id] for row in widened.rescored]
+    return Listing(list(after.values()), engine, rescored, widened.total)
+
+
+def _unranked(hit: Any, rank: int, profile: Profile) -> Row:
+    values = (member(hit, "fields") or {}) | (member(hit, "_source") or {})
+    title, body = (
+        _pieces(read_texts([HitText(0.0, values=values)], fields, MAX_TITLE_CHARS)[0], ())
+        for fields in ([profile.title], profile.body or USUAL_BODY)
+    )
+    return Row(
+        member(hit, "_index"), member(hit, "_id"), title, body, rank, rank, member(hit, "_score")
+    )
+
+
+def _pieces(text: str, marks: Sequence[Mark]) -> list[Piece]:
+    """Of marks that overlap, the first wins, then a literal match, then the longest."""
+    pieces, done = [], 0
+    for mark in sorted(marks, key=lambda mark: (mark.start, mark.synonym, -mark.end)):
+        if mark.start >= done:
+            pieces.append(Piece(text[done : mark.start]))
+            pieces.append(Piece(text[mark.start : mark.end], mark.keyword, mark.synonym))
+            done = mark.end
+    return [piece for piece in (*pieces, Piece(text[done:])) if piece.text]

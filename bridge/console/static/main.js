@@ -1,0 +1,56 @@
+// Puts the page together and opens the link in the address.
+
+import { loadIndices, openLink } from "./actions.js";
+import { call } from "./api.js";
+import { h } from "./dom.js";
+import { listenForKeys } from "./keyboard.js";
+import { loadLanguages } from "./language.js";
+import { region, state, update, watch } from "./state.js";
+import { editor } from "./views/editor.js";
+import { header } from "./views/header.js";
+import { judgementList } from "./views/judgement-list.js";
+import { errorNotice } from "./views/notices.js";
+import { results } from "./views/results.js";
+import { searchBox } from "./views/search-box.js";
+import { storageWarnings } from "./views/storage-warnings.js";
+import { tuning } from "./views/tuning.js";
+
+function page() {
+  const views = { search: searchBox, devtools: editor, judgements: judgementList };
+  const workbench = h("div.workbench", results(), tuning());
+  watch(["view"], () => (workbench.hidden = state.view === "judgements"));
+  return [
+    header(),
+    h(
+      "main",
+      region(h("div.warnings"), ["judgements"], storageWarnings),
+      Object.entries(views).map(([name, view]) => {
+        const holder = h("div");
+        const element = view();
+        watch(["view"], () => {
+          holder.hidden = state.view !== name;
+          if (holder.hidden) element.remove();
+          else if (!element.parentNode) holder.append(element);
+        });
+        return holder;
+      }),
+      workbench,
+    ),
+  ];
+}
+
+await loadLanguages();
+try {
+  const setup = await call("setup");
+  update({ setup, defaults: setup.defaults });
+} catch (error) {
+  document.body.append(h("main", errorNotice(error, () => location.reload())));
+}
+if (state.setup) {
+  document.body.append(...page());
+  listenForKeys();
+  addEventListener("hashchange", openLink);
+  openLink();
+  loadIndices();
+  document.querySelector("#query, #editor")?.focus();
+}

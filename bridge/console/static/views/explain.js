@@ -1,0 +1,89 @@
+// How the question was understood and the hits were scored, step by step.
+
+import { h } from "../dom.js";
+import { t } from "../language.js";
+import { huffmanTree } from "../pictures/huffman.js";
+import { dependencyParse } from "../pictures/parse.js";
+import { senseGraph } from "../pictures/sense-graph.js";
+import { contributions, signalBar, signalLegend } from "../pictures/signals.js";
+import { movement, titleOf } from "./hit-text.js";
+import { emptyState } from "./notices.js";
+import { showWhy } from "./why.js";
+
+const SENSES_SHOWN = 3;
+const LEMMAS_SHOWN = 8;
+
+export function explain(result) {
+  const { explanation } = result;
+  if (!explanation) return emptyState(t("empty.unexplained"), t("empty.unexplained_body"));
+  const { words, keywords, graph, tree, question_wpl: wpl } = explanation;
+  const chosen = new Set(keywords.flatMap(({ senses }) => senses.filter((s) => s.chosen).map((s) => s.name)));
+  const scored = result.rescored.filter((row) => Object.keys(row.signals).length);
+  const picture = (drawing) => h("div.scroll", { tabindex: 0 }, drawing);
+  return h(
+    "div.explain",
+    step("parse", picture(dependencyParse(words, keywords))),
+    h(
+      "div.pair",
+      step("keywords", h("ul.keywords", keywords.map(keyword))),
+      step("tree", keywords.length > 0 && picture(huffmanTree(tree, keywords)), { wpl: wpl.toFixed(2) }),
+    ),
+    step("senses", h("div.senses", keywords.map(senses))),
+    step("graph", graph.nodes.length ? picture(senseGraph(graph, chosen)) : h("p.hint", t("explain.no_graph"))),
+    scored.length > 0 && step("signals", signalShares(result, scored)),
+  );
+}
+
+const step = (name, content, values) =>
+  h("section.card.step", { class: `step-${name}` }, h("h2", t(`explain.${name}`)), h("p.hint", t(`explain.${name}_body`, values)), content);
+
+const meter = (share) => h("span.meter", h("i", { style: { width: `${100 * Math.min(share, 1)}%` } }));
+
+function keyword({ word, weight, head, synonyms, confidence }) {
+  const synonym = (text) => h("span.chip", text, h("small", confidence[text].toFixed(2)));
+  return h(
+    "li",
+    h("div.line", h("span.word", h("b", word), head && h("span.badge.new", t("explain.head"))), meter(weight), h("span.number", weight.toFixed(2))),
+    synonyms.length > 0 && h("div.chips", synonyms.map(synonym)),
+  );
+}
+
+function senses({ word, senses: all }) {
+  const sorted = [...all].sort((a, b) => b.chosen - a.chosen || b.score - a.score);
+  const total = Math.max(1, all.reduce((sum, { score }) => sum + score, 0));
+  const sense = ({ name, gloss, lemmas, score, chosen }) =>
+    h(
+      "li",
+      { class: chosen ? "chosen" : "" },
+      h("div.line", h("span.word", h("code", name), chosen && h("span.badge.up", t("explain.chosen"))), meter(score / total), h("span.number", score.toFixed(2))),
+      h("p", { lang: "en" }, gloss),
+      h("p.hint", lemmas.slice(0, LEMMAS_SHOWN).join(" · ")),
+    );
+  const rest = sorted.slice(SENSES_SHOWN);
+  return h(
+    "section",
+    h("h3", word),
+    all.length ? h("ul", sorted.slice(0, SENSES_SHOWN).map(sense)) : h("p.hint", t("explain.no_senses")),
+    rest.length > 0 && h("details", h("summary", t("explain.more_senses", { count: rest.length })), h("ul", rest.map(sense))),
+  );
+}
+
+function signalShares(result, rows) {
+  const { weights } = result.explanation;
+  const parts = rows.map((row) => contributions(row.signals, weights));
+  const longest = Math.max(...parts.map((list) => list.reduce((sum, { points }) => sum + Math.abs(points), 0)));
+  const line = (row, n) =>
+    h(
+      "li",
+      h(
+        "button",
+        { onclick: () => showWhy(result, row) },
+        h("b", row.rank),
+        movement(row),
+        h("span.title", titleOf(row)),
+        signalBar(parts[n], longest),
+        h("span.number", parts[n].reduce((sum, { points }) => sum + points, 0).toFixed(2)),
+      ),
+    );
+  return [h("ol.shares", rows.map(line)), signalLegend(parts[0].filter(({ weight }) => weight !== 0))];
+}

@@ -1,0 +1,29 @@
+// A hit's text with its keywords and synonyms marked, and how far it moved.
+
+import { h } from "../dom.js";
+import { t } from "../language.js";
+
+export const marked = (pieces) =>
+  pieces.map(({ text, keyword, synonym }) => {
+    if (keyword === null) return text;
+    return synonym ? h("mark.synonym", { title: t("mark.synonym_of", { keyword }) }, text) : h("mark", text);
+  });
+
+export const plainTitle = (row) => row.title.map(({ text }) => text).join("");
+
+export const titleOf = (row) => (row.title.length ? marked(row.title) : h("span.hint", t("hit.untitled")));
+
+export function direction({ engine_rank: from, rank: to }) {
+  if (from === null) return "new";
+  if (to === null || to > from) return "down";
+  return to < from ? "up" : "same";
+}
+
+export function movement(row) {
+  const { engine_rank: from, rank: to } = row;
+  const kind = direction(row);
+  const title = t(to === null ? "move.gone" : `move.${kind}`, { from, to });
+  const steps = to === null ? "" : Math.abs(from - to);
+  const text = { new: t("move.new_badge"), up: `↑${steps}`, down: `↓${steps}`, same: "–" }[kind];
+  return h("span.badge.move", { class: kind, title, role: "img", "aria-label": title }, text);
+}
