@@ -56,24 +56,33 @@ class Index:
         return cls(hashes[order], np.array(list(numbers.values()), np.int32)[order])
 
     def get(self, string: str) -> int:
-        return int(self.find([string])[0])
+        """The string's number, or -1."""
+        key = np.uint64(_hash(string))
+        place = self.hashes[:-1].searchsorted(key)
+        return int(self.numbers[place]) if self.hashes[place] == key else -1
 
     def find(self, strings: Collection[str]) -> Ints:
         """Each string's number, or -1."""
         hashes = _hashes(strings)
         places = self.hashes[:-1].searchsorted(hashes)
-        return np.where(self.hashes[places] == hashes, self.numbers[places], -1)
+        return np.where(self.hashes.take(places) == hashes, self.numbers.take(places), -1)
+
+
+def _hash(string: str) -> int:
+    # Engines store and return lone surrogates, which strict UTF-8 refuses.
+    return xxh3_64_intdigest(string.encode("utf-8", "surrogatepass"))
 
 
 def _hashes(strings: Collection[str]) -> NDArray[np.uint64]:
-    # Engines store and return lone surrogates, which strict UTF-8 refuses.
-    encoded = [string.encode("utf-8", "surrogatepass") for string in strings]
-    return np.fromiter(map(xxh3_64_intdigest, encoded), np.uint64, len(encoded))
+    try:  # no Python code runs per string this way, which halves the time
+        return np.array(list(map(xxh3_64_intdigest, map(str.encode, strings))), np.uint64)
+    except UnicodeEncodeError:
+        return np.array(list(map(_hash, strings)), np.uint64)
 
 
 @dataclass(frozen=True)
 class Rows:
-    """Compressed sparse rows. Slicing them is ten times as fast as slicing scipy's."""
+    """Compressed sparse rows, without the checks that scipy makes on every slice."""
 
     starts: Ints
     columns: Ints

@@ -30,7 +30,7 @@ def build_lexicon(corpora: Corpora) -> Lexicon:
     english = english_forms(wordnet, corpora.semcor.values())
     vocabulary = Vocabulary.of(corpora, english)
     associations = associate(corpora, vocabulary)
-    links = list(link_chinese(wordnet, corpora.tables, corpora.cedict))
+    links = list(link_chinese(corpora, vocabulary, associations))
 
     # Stop words and unlinked Chinese words have no senses, but they do serve as context.
     chinese: dict[str, dict[int, float]] = {word: {} for word in corpora.cedict}
@@ -38,7 +38,7 @@ def build_lexicon(corpora: Corpora) -> Lexicon:
         chinese.setdefault(link.word, {})[number] = link.probability
     forms = _forms({form: english.get(form, {}) for form in vocabulary.terms} | chinese)
     strengths = [english[sense.lemma][number] for number, sense in enumerate(wordnet.senses)]
-    strengths += [link.probability * link.certainty for link in links]
+    strengths += [link.strength for link in links]
 
     senses = _senses(wordnet, links)
     translations = _translations(corpora, vocabulary, associations, list(chinese), links)
@@ -91,13 +91,19 @@ def _signatures(associations: Associations, senses: Senses, forms: Forms) -> Sig
     rivals = np.unique(senses.synsets[forms.senses.gather(ambiguous)[1]])
     rows = np.zeros(len(associations.degrees), np.int32)
     rows[rivals] = np.arange(len(rivals))
-    topics = matrices.padded(associations.topics[rivals], TOPIC_WIDTH)
-    neighbours = matrices.padded(associations.neighbours[rivals], NEAR_WIDTH)
-    evidence = np.hstack([topics[1], neighbours[1]]) / EVIDENCE_UNIT
+    terms = np.zeros((len(rivals), TOPIC_WIDTH + NEAR_WIDTH), np.int32)
+    evidence = np.zeros(terms.shape, np.uint8)
+    for part in np.array_split(np.arange(len(rivals)), 16):  # in parts, to bound the memory
+        topics = matrices.padded(associations.topics(rivals[part]), TOPIC_WIDTH)
+        neighbours = matrices.padded(associations.neighbours(rivals[part]), NEAR_WIDTH)
+        terms[part] = np.hstack([topics[0], neighbours[0]])
+        evidence[part] = (
+            (np.hstack([topics[1], neighbours[1]]) / EVIDENCE_UNIT).round().clip(0, 255)
+        )
     return Signatures(
         rows,
-        np.hstack([topics[0], neighbours[0]]),
-        evidence.round().clip(0, 255).astype(np.uint8),
+        terms,
+        evidence,
         _quantised(associations.synset_vectors[rivals]),
         np.log1p(associations.degrees[rivals]),
     )
@@ -151,6 +157,7 @@ def _profiles(associations: Associations, vocabulary: Vocabulary, translations: 
         *matrices.padded(main, PROFILE_WIDTH),
         _quantised(matrices.unit(specific @ associations.term_vectors)),
         specific.sum(axis=1),
+        np.array(terms),
     )
 
 

@@ -1,16 +1,20 @@
 """Everything that the lexicon is compiled from, parsed."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from opencc import OpenCC
+
 from bridge.errors import SensebridgeError
-from bridge.lexicon.cedict import Translation, read_cedict
-from bridge.lexicon.chinese import Table, read_table
+from bridge.lexicon.cedict import HAN, Translation, read_cedict
 from bridge.lexicon.semcor import Document, read_semcor
 from bridge.lexicon.wordnet import WordNet, read_wordnet
 
 CHINESE_TABLES = ("omw-1.4/cow/wn-data-cmn.tab", "extended_omw/wikt/wn-wikt-cmn.tab")
+
+Table = Mapping[str, set[int]]
 
 
 @dataclass(frozen=True)
@@ -38,3 +42,15 @@ def read_corpora(folder: Path) -> Corpora:
             f"The language data lacks {error.filename}. "
             f"Remove {folder} and run `sensebridge setup` to fetch it again."
         ) from error
+
+
+def read_table(path: Path, wordnet: WordNet) -> Table:
+    """The synsets of each Chinese word in an Open Multilingual Wordnet file."""
+    simplify = OpenCC("t2s").convert
+    table = defaultdict(set)
+    for line in path.read_text(encoding="utf-8").splitlines():
+        synset, kind, text, *_ = *line.split("\t"), "", ""
+        word = simplify(text.partition("+")[0].strip()).lower()  # 可以+的 is 可以 with a particle
+        if kind.endswith("lemma") and synset in wordnet.numbers and HAN.search(word):
+            table[word].add(wordnet.numbers[synset])
+    return table

@@ -9,13 +9,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
+from msgspec import Struct
 
 from bridge.lexicon.arrays import Floats, Index, Ints, Rows, Strings
 from bridge.lexicon.signatures import Profiles, Signatures
 from bridge.lexicon.wordnet import Pos
 
 Language = Literal["zh", "en"]
+
+
+class Reading(Struct, frozen=True):
+    sense: int
+    synset: int
+    probability: float  # P(sense | form)
 
 
 @dataclass(frozen=True)
@@ -59,29 +65,32 @@ class Lexicon:
 
     def priors(self, word: str, pos: Pos | None = None) -> dict[int, float]:
         """P(synset | word) out of context, likeliest first."""
-        senses, weights = self.readings(word, pos)
+        readings = self.readings(word, pos)
+        total = sum(reading.probability for reading in readings)
         priors: dict[int, float] = {}
-        shares = weights / weights.sum()
-        synsets = self.sense_table.synsets[senses]
-        for synset, share in zip(synsets.tolist(), shares.tolist(), strict=True):
-            priors[synset] = priors.get(synset, 0.0) + share
+        for reading in readings:  # "bases" reaches one synset through both "base" and "basis"
+            priors[reading.synset] = priors.get(reading.synset, 0.0) + reading.probability / total
+        if len(priors) < len(readings):
+            return dict(sorted(priors.items(), key=lambda item: -item[1]))
         return priors
 
-    def readings(self, word: str, pos: Pos | None = None) -> tuple[Ints, Floats]:
-        """The senses that a form can stand for, with P(sense | form)."""
+    def readings(self, word: str, pos: Pos | None = None) -> list[Reading]:
+        """The senses that a form can stand for, likeliest first."""
         form = self.form_table.index.get(word.lower())
         if form < 0:
-            return np.empty(0, np.int32), np.empty(0, np.float32)
+            return []
         senses, weights = self.form_table.senses.row(form)
+        synsets = self.sense_table.synsets.take(senses)
+        found = map(Reading, senses.tolist(), synsets.tolist(), weights.tolist())
         if pos is None:
-            return senses, weights
-        kept = self.synset_table.pos[self.sense_table.synsets[senses]] == ord(pos)
-        return senses[kept], weights[kept]
+            return list(found)
+        letters = self.synset_table.pos.take(synsets).tobytes().decode()
+        return [reading for reading, letter in zip(found, letters, strict=True) if letter == pos]
 
     def lemma_senses(self, lemma: str, pos: Pos) -> list[int]:
         """The senses of exactly this lemma, written as in WordNet's files or with spaces."""
         lemma = lemma.lower().replace("_", " ")
-        senses = self.readings(lemma, pos)[0].tolist()
+        senses = (reading.sense for reading in self.readings(lemma, pos))
         return [sense for sense in senses if self.sense_table.lemmas[sense] == lemma]
 
     def name(self, synset: int) -> str:
@@ -97,9 +106,9 @@ class Lexicon:
     def synonyms(self, word: str, synset: int, language: Language) -> Mapping[str, float]:
         """The synset's other words, each with P(synset | that word) times its link's certainty."""
         members = self._members(synset, language)
-        for sense in self.readings(word)[0].tolist():
-            if self.sense_table.synsets[sense] == synset:
-                members.pop(self.sense_table.lemmas[sense], None)
+        for reading in self.readings(word):
+            if reading.synset == synset:
+                members.pop(self.sense_table.lemmas[reading.sense], None)
         return members
 
     def stop_words(self, language: Language) -> frozenset[str]:

@@ -6,7 +6,6 @@ whole query are fetched in one indexing operation.
 """
 
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,12 +21,14 @@ NEAR_REACH = 3
 EVIDENCE_UNIT = 1 / 20
 VECTOR_UNIT = 1 / 127
 
-Closeness = TypeVar("Closeness", float, Floats)
 
-
-def nearness(closeness: Closeness) -> Closeness:
+def nearness(closeness: Floats) -> Floats:
     """How much a word counts as a neighbour, given 1 / its distance."""
-    return closeness**1.5  # type: ignore[no-any-return,unused-ignore]
+    return closeness * np.sqrt(closeness)
+
+
+# At distances 1, 2, ...
+NEIGHBOUR_WEIGHTS = nearness(1 / np.arange(1, NEAR_REACH + 1))
 
 
 @dataclass(frozen=True)
@@ -50,3 +51,4 @@ class Profiles:
     shares: Floats
     vectors: NDArray[np.int8]
     specificity: Floats  # 0 for a stop word
+    term_count: Ints  # a scalar

@@ -1,6 +1,7 @@
 """Compile the lexicon once, and map it into memory."""
 
 import functools
+import gc
 from pathlib import Path
 
 from bridge.lexicon import arrays
@@ -9,7 +10,7 @@ from bridge.local.cache import cached
 from bridge.local.language import corpora
 
 # Names the folder in the cache. Raise it with any change to what is compiled.
-FORMAT_VERSION = 3
+FORMAT_VERSION = 6
 
 
 def compile_lexicon(corpora: Path, target: Path) -> None:
@@ -19,7 +20,13 @@ def compile_lexicon(corpora: Path, target: Path) -> None:
     from bridge.lexicon.corpora import read_corpora
 
     target.mkdir(parents=True, exist_ok=True)
-    arrays.save(build_lexicon(read_corpora(corpora)), target / "lexicon")
+    collecting = gc.isenabled()
+    gc.disable()  # millions of small objects and no cycles: collection only costs time
+    try:
+        arrays.save(build_lexicon(read_corpora(corpora)), target / "lexicon")
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def open_lexicon(folder: Path) -> Lexicon:

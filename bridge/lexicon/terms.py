@@ -4,7 +4,7 @@ A term is an English lemma, whatever its part of speech, or a stop word.
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -81,10 +81,9 @@ class TaggedText:
         ]
         return cls(*np.array(words, np.int32).reshape(-1, 3).T)
 
-    def neighbours(
-        self, reach: int, weight: Callable[[int], float], shape: tuple[int, int]
-    ) -> Matrix:
-        """The other terms within `reach` words of each synset's uses, weighted by distance."""
+    def neighbours(self, by_distance: Floats, shape: tuple[int, int]) -> Matrix:
+        """The other terms near each synset's uses, weighted as given for distances 1, 2, ..."""
+        reach = len(by_distance)
         tagged = np.flatnonzero(self.synsets >= 0)
         found = []
         for step in (*range(-reach, 0), *range(1, reach + 1)):
@@ -92,7 +91,7 @@ class TaggedText:
             terms = self.terms[here + step]
             kept = (self.passages[here + step] == self.passages[here]) & (terms >= 0)
             kept &= terms != self.terms[here]
-            weights = np.full(kept.sum(), weight(abs(step)), np.float32)
+            weights = np.full(kept.sum(), by_distance[abs(step) - 1], np.float32)
             found.append((self.synsets[here[kept]], terms[kept], weights))
         rows, columns, values = map(np.concatenate, zip(*found, strict=True))
         return matrix(rows, columns, values, shape)

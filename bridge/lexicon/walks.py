@@ -21,7 +21,7 @@ from bridge.lexicon.matrices import (
     scale_columns,
     with_values,
 )
-from bridge.lexicon.signatures import DIMENSIONS, NEAR_REACH, NEAR_WIDTH, TOPIC_WIDTH, nearness
+from bridge.lexicon.signatures import DIMENSIONS, NEAR_WIDTH, NEIGHBOUR_WEIGHTS, TOPIC_WIDTH
 from bridge.lexicon.terms import GlossWords, TaggedText, Vocabulary, tagged_examples
 from bridge.lexicon.wordnet import Relation
 
@@ -30,18 +30,34 @@ WEAK_RELATIONS = {Relation.ANTONYM: 0.5, Relation.REGION_OR_USAGE: 0.1}
 GLOSS_WEIGHT = 1.5  # of all the links from one gloss, against 1 for a relation
 EXAMPLE_WEIGHT = 0.4  # of a word in an example, against 1 for a word in the definition
 STEP_SHARES = (0.2, 0.35, 0.45)  # of walks that stop after 0, 1 and 2 steps
-SEMCOR_REACH = 20
+SEMCOR_WINDOW = 1 / (1 + np.arange(1, 21) / 4)  # the weight of a word at distances 1 to 20
 SEMCOR_WEIGHT = 0.3
 
 
 @dataclass(frozen=True)
 class Associations:
-    topics: Matrix  # synsets by terms: the evidence that a term gives from anywhere in the context
-    neighbours: Matrix  # and from right beside the word
     synset_vectors: Floats
     term_vectors: Floats
+    background: Floats  # P(term) in English at large
     specificity: Floats  # by term; 0 for a stop word
     degrees: Floats  # by synset
+    steps: Matrix  # synsets by synsets; the rest are P(term | synset)
+    emitted: Matrix
+    onward: Matrix  # what a walk emits after its first step
+    around: Matrix
+    beside: Matrix
+
+    def topics(self, synsets: Ints) -> Matrix:
+        """The evidence for each synset that a term gives from anywhere in the context."""
+        later = product(self.steps[synsets], self.onward, TOPIC_WIDTH + 64)
+        walked = _evidence(0.5 * (STEP_SHARES[0] * self.emitted[synsets] + later), self.background)
+        seen = _evidence(self.around[synsets], self.background)
+        return _most_useful(walked + SEMCOR_WEIGHT * seen, self.background, TOPIC_WIDTH)
+
+    def neighbours(self, synsets: Ints) -> Matrix:
+        """The evidence for each synset that a term gives from right beside the word."""
+        evidence = _evidence(0.3 * self.beside[synsets], self.background)
+        return _most_useful(evidence, self.background, NEAR_WIDTH)
 
 
 def associate(corpora: Corpora, vocabulary: Vocabulary) -> Associations:
@@ -53,40 +69,39 @@ def associate(corpora: Corpora, vocabulary: Vocabulary) -> Associations:
     specificity = np.maximum(-np.log(background) - 5, 0.2) * ~vocabulary.is_stop
 
     emitted = distributions(scale_columns(_own_terms(corpora, vocabulary, glosses), specificity))
-    around = semcor.neighbours(SEMCOR_REACH, lambda distance: 1 / (1 + distance / 4), shape)
+    around = semcor.neighbours(SEMCOR_WINDOW, shape)
     around = distributions(scale_columns(around, 1.0 - vocabulary.is_stop), smoothing=300)
     in_semcor, in_examples = (
-        text.neighbours(NEAR_REACH, lambda distance: nearness(1 / distance), shape)
-        for text in (semcor, examples)
+        text.neighbours(NEIGHBOUR_WEIGHTS, shape) for text in (semcor, examples)
     )
-    beside = in_semcor + 2 * in_examples  # examples were chosen to be typical
+    # Examples count double, because they were chosen to be typical.
+    beside = distributions(in_semcor + 2 * in_examples, smoothing=50)
 
     # Gloss words are ambiguous too. A first pass links them by their priors and yields vectors;
     # the second links them to the senses whose vectors suit the gloss.
     relations = _relations(corpora)
     links = _GlossLinks.of(glosses, vocabulary, specificity)
-    one_step = product(_steps(relations, links.weighed(links.priors)), emitted, 96)
-    profile = 0.4 * emitted + 0.5 * one_step + 0.1 * largest(around, 96)
-    synset_vectors, term_vectors = embed(_evidence(0.2 * profile, background), DIMENSIONS)
+    profile = 0.1 * product(_steps(relations, links.weighed(links.priors)), emitted, 96)
+    profile = profile + (0.08 * emitted + 0.02 * largest(around, 96))
+    synset_vectors, term_vectors = embed(_evidence(profile, background), DIMENSIONS)
     steps = _steps(relations, links.weighed(links.fit(synset_vectors)))
+    del profile, links  # the peak of memory is still to come
 
-    # Horner's rule for s0 * E + s1 * W @ E + s2 * W @ W @ E.
-    onward = STEP_SHARES[1] * emitted + STEP_SHARES[2] * product(steps, emitted, 80)
-    walked = STEP_SHARES[0] * emitted + product(steps, onward, TOPIC_WIDTH + 64)
-    topics = _evidence(0.5 * walked, background) + SEMCOR_WEIGHT * _evidence(around, background)
-    neighbours = _evidence(0.3 * distributions(beside, smoothing=50), background)
     return Associations(
-        _most_useful(topics, background, TOPIC_WIDTH),
-        _most_useful(neighbours, background, NEAR_WIDTH),
-        synset_vectors,
-        term_vectors,
-        specificity,
-        relations.sum(axis=1),
+        synset_vectors=synset_vectors,
+        term_vectors=term_vectors,
+        background=background,
+        specificity=specificity,
+        degrees=relations.sum(axis=1),
+        steps=steps,
+        emitted=emitted,
+        onward=STEP_SHARES[1] * emitted + STEP_SHARES[2] * product(steps, emitted, 80),
+        around=around,
+        beside=beside,
     )
 
 
 def _background(vocabulary: Vocabulary, glosses: GlossWords, semcor: TaggedText) -> Floats:
-    """P(term) in English at large."""
     size = vocabulary.shape[1]
     in_wordnet = np.bincount(np.append(glosses.terms, vocabulary.sense_terms), minlength=size)
     counts = np.bincount(semcor.terms[semcor.terms >= 0], minlength=size) + 0.3 * in_wordnet + 0.5

@@ -23,9 +23,9 @@ def first_sense(lexicon: Lexicon, targets: Sequence[Target], context: Context) -
     """WordNet's own order, whatever the context. The k-th sense gets the k-th largest prior."""
     rankings = []
     for target in targets:
-        senses, _ = lexicon.readings(target.word, target.pos)
-        senses = senses[lexicon.sense_table.ranks[senses].argsort(kind="stable")]
-        synsets = dict.fromkeys(lexicon.sense_table.synsets[senses].tolist())
+        readings = lexicon.readings(target.word, target.pos)
+        readings.sort(key=lambda reading: int(lexicon.sense_table.ranks[reading.sense]))
+        synsets = dict.fromkeys(reading.synset for reading in readings)
         scored = enumerate(
             zip(synsets, lexicon.priors(target.word, target.pos).values(), strict=True)
         )

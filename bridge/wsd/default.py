@@ -6,15 +6,17 @@ left is a fixed number of array operations over all the candidate senses of a qu
 
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from bridge.lexicon import Lexicon
 from bridge.lexicon.arrays import Floats, Ints
 from bridge.lexicon.signatures import (
     EVIDENCE_UNIT,
     NEAR_REACH,
+    NEIGHBOUR_WEIGHTS,
+    PROFILE_WIDTH,
     TOPIC_WIDTH,
     VECTOR_UNIT,
     nearness,
@@ -28,15 +30,13 @@ _WEIGHTS = np.array(list(WEIGHTS.values()))
 # Context words this close to the heaviest are taken for the target's neighbours in the text...
 MIN_CLOSENESS = 1 / (NEAR_REACH + 0.5)
 # ...and together they count for no more than the neighbours in a real sentence do.
-MAX_NEARNESS = 2 * sum(nearness(1 / distance) for distance in range(1, NEAR_REACH + 1))
+MAX_NEARNESS = 2 * float(NEIGHBOUR_WEIGHTS.sum())
 _TINY = 1e-12
 
 
-@dataclass(frozen=True, slots=True)
-class Candidates:
+class Candidates(Struct, frozen=True):
     synsets: tuple[int, ...]
-    signatures: Ints
-    log_priors: Floats
+    priors: tuple[float, ...]
     profile: int
 
 
@@ -48,13 +48,10 @@ def disambiguate(lexicon: Lexicon, targets: Sequence[Target], context: Context) 
     """
     words = [candidates(lexicon, target) for target in targets]
     ambiguous = [word for word in words if len(word.synsets) > 1]
-    odds = iter(
-        np.exp(_WEIGHTS @ features(lexicon, ambiguous, context)).tolist() if ambiguous else ()
-    )
+    scores = np.exp(_WEIGHTS @ features(lexicon, ambiguous, context)).tolist() if ambiguous else []
+    odds = iter(scores)  # each ambiguous word takes its own, in turn
     return [
-        rank_senses(
-            {synset: next(odds) if len(word.synsets) > 1 else 1.0 for synset in word.synsets}
-        )
+        rank_senses(dict(zip(word.synsets, odds if len(word.synsets) > 1 else [1.0], strict=False)))
         for word in words
     ]
 
@@ -63,21 +60,16 @@ def disambiguate(lexicon: Lexicon, targets: Sequence[Target], context: Context) 
 def candidates(lexicon: Lexicon, target: Target) -> Candidates:
     form = lexicon.form_table.index.get(target.word.lower())
     priors = lexicon.priors(target.word, target.pos)
-    return Candidates(
-        tuple(priors),
-        lexicon.signatures.rows.take(list(priors)),
-        np.log(list(priors.values())),
-        int(lexicon.profiles.rows[form]),
-    )
+    return Candidates(tuple(priors), tuple(priors.values()), int(lexicon.profiles.rows[form]))
 
 
 def features(lexicon: Lexicon, words: Sequence[Candidates], context: Context) -> Floats:
     """A row for each feature in WEIGHTS, and a column for each candidate sense of each word."""
     signatures = lexicon.signatures
-    rows = np.concatenate([word.signatures for word in words])
+    rows = signatures.rows.take([synset for word in words for synset in word.synsets])
     owners = np.arange(len(words)).repeat([len(word.synsets) for word in words])
     result = np.zeros((len(WEIGHTS), len(rows)))
-    result[0] = np.concatenate([word.log_priors for word in words])
+    result[0] = np.log([prior for word in words for prior in word.priors])
     result[1] = signatures.log_degrees.take(rows)
 
     forms = lexicon.form_table.index.find(context)
@@ -102,7 +94,7 @@ def _unit(rows: Floats) -> Floats:
 
 def _near(weights: Floats) -> Floats:
     closeness = weights / weights.max(axis=1, keepdims=True, initial=1)
-    near = nearness(closeness) * (closeness > MIN_CLOSENESS)
+    near = nearness(closeness * (closeness > MIN_CLOSENESS))
     return np.asarray(near / np.maximum(near.sum(axis=1, keepdims=True) / MAX_NEARNESS, 1))
 
 
@@ -110,21 +102,24 @@ def _overlaps(
     lexicon: Lexicon, rows: Ints, owners: Ints, profiles: Ints, topical: Floats, near: Floats
 ) -> Floats:
     """Each signature's evidence, summed over the context: from its topic terms and neighbours."""
-    terms = lexicon.profiles.terms.take(profiles, axis=0).ravel()
-    shares = lexicon.profiles.shares.take(profiles, axis=0).ravel()
+    shares = lexicon.profiles.shares.take(profiles, axis=0)
+    filled = (shares > 0).ravel().nonzero()[0]
+    terms = lexicon.profiles.terms.take(profiles, axis=0).take(filled)
+    weights = np.concatenate([topical, near]).take(filled // PROFILE_WIDTH, axis=1)
     # Number the context's terms from 1, which leaves slot 0 for all the terms that it lacks.
     size = len(terms) + 1
-    slots = np.zeros(len(lexicon.profiles.terms), np.min_scalar_type(size))
-    slots[terms] = np.arange(1, size)
-    weights = np.concatenate([topical, near]).repeat(len(terms) // len(profiles), axis=1) * shares
+    slots = np.zeros(lexicon.profiles.term_count, np.min_scalar_type(size))
+    slots.put(terms, np.arange(1, size))
     places = slots.take(terms) + np.arange(0, len(weights) * size, size)[:, None]
-    table = np.bincount(places.ravel(), weights.ravel(), len(weights) * size)
+    table = np.bincount(
+        places.ravel(), (weights * shares.take(filled)).ravel(), len(weights) * size
+    )
 
     found = slots.take(lexicon.signatures.terms.take(rows, axis=0))
-    matches = np.flatnonzero(found)
-    senses, columns = np.divmod(matches, found.shape[1])
-    is_near = columns >= TOPIC_WIDTH
+    matches = (found != 0).ravel().nonzero()[0]
+    senses = matches // found.shape[1]
+    is_near = matches - senses * found.shape[1] >= TOPIC_WIDTH
     met = table.take((owners.take(senses) + is_near * len(topical)) * size + found.take(matches))
-    evidence = lexicon.signatures.evidence[rows.take(senses), columns] * met
+    evidence = lexicon.signatures.evidence.take(rows, axis=0).take(matches) * met
     totals = np.bincount(senses + is_near * len(rows), evidence, 2 * len(rows))
     return totals.reshape(2, -1) * EVIDENCE_UNIT

@@ -87,7 +87,7 @@ def pagerank(weights: Matrix, damping: float = DAMPING) -> Floats:
     incoming = weights.T
     ranks = np.ones(len(degrees))
     for _ in range(MAX_ITERATIONS):
-        previous, ranks = ranks, (1 - damping) + incoming @ (ranks * shares)
+        previous, ranks = ranks, (1 - damping) + np.asarray(incoming @ (ranks * shares))
         if np.abs(ranks - previous).max(initial=0) < TOLERANCE:
             break
     return ranks

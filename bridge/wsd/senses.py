@@ -2,7 +2,8 @@
 
 import heapq
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from bridge.lexicon import Lexicon, Pos
 
@@ -10,14 +11,13 @@ from bridge.lexicon import Lexicon, Pos
 TIE = 1e-6
 
 
-@dataclass(frozen=True, slots=True)
-class Target:
+# These are made on every search, and a Struct costs a fraction of a frozen dataclass.
+class Target(Struct, frozen=True):
     word: str
     pos: Pos | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class ScoredSense:
+class ScoredSense(Struct, frozen=True):
     synset: int
     score: float  # a word's scores sum to 1
     chosen: bool
@@ -43,5 +43,6 @@ def rank_senses(scores: Mapping[int, float]) -> Ranking:
     if not total:
         return tuple(ScoredSense(synset, 1 / len(scores), True) for synset in scores)
     floor = top * (1 - TIE)
-    order = sorted(scores.items(), key=lambda item: -min(item[1], floor))
-    return tuple(ScoredSense(synset, score / total, score >= floor) for synset, score in order)
+    best = [ScoredSense(s, score / total, True) for s, score in scores.items() if score >= floor]
+    rest = sorted(scores, key=scores.__getitem__, reverse=True)[len(best) :]
+    return (*best, *[ScoredSense(synset, scores[synset] / total, False) for synset in rest])
