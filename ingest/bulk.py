@@ -12,14 +12,15 @@ from ingest.documents import encode
 from ingest.errors import IngestError
 from ingest.rows import Document
 
-# What a document costs besides its source, so that a batch of tiny rows stays bounded too.
-_ACTION_BYTES = 50
+_ACTION_BYTES = 50  # about what a document's action line adds to the request
+# A tiny row takes many times its size in memory, so bytes alone do not bound a batch.
+_MAX_BATCH_DOCUMENTS = 2500
 _FAILURES_BEFORE_SPLIT = 3
 _NODE_LEFT = re.compile(r"node_|transport_|shard_|closed|interrupted")
 _INDEX_FAULTS = ("cluster_block_exception", "index_closed_exception", "index_not_found_exception")
 
-# A document, and why it was refused, if it was.
-Outcome = tuple[Document, str | None]
+# A document, the status that it got, and the reason if that is a refusal.
+Outcome = tuple[Document, int, str]
 
 
 def send(
@@ -58,7 +59,7 @@ class _Sender:
         size = 0
         for document in documents:
             size += _size(document)
-            if batch and size > self._batch_bytes:
+            if (batch and size > self._batch_bytes) or len(batch) == _MAX_BATCH_DOCUMENTS:
                 yield batch
                 batch, size = [], _size(document)
             batch.append(document)
@@ -77,7 +78,7 @@ class _Sender:
                 if error.status != 413 and not error.transient:
                     raise
                 if error.status == 413 and len(part) == 1:
-                    outcomes.append((part[0], "the row is larger than the server accepts (413)"))
+                    outcomes.append((part[0], 413, "the row is larger than the server accepts"))
                     continue
                 if error.status == 413:
                     self._batch_bytes = min(self._batch_bytes, sum(map(_size, part)) // 2)
@@ -118,7 +119,7 @@ def _sort_out(
     for document, result in zip(part, results, strict=True):
         status = result["status"]
         if status < 300 and document.id not in waiting:
-            settled.append((document, None))
+            settled.append((document, status, ""))
             continue
         error = explain(result.get("error", status))
         if status in TRANSIENT_STATUSES or (status >= 500 and _NODE_LEFT.search(error)):
@@ -126,7 +127,7 @@ def _sort_out(
         elif error.startswith(_INDEX_FAULTS) or status in (401, 403):
             raise IngestError(f"The index takes no documents: {error}.")
         elif document.id not in waiting:
-            settled.append((document, error))
+            settled.append((document, status, error))
             continue
         # Later rows with the same id go again too, so that the last of them still wins.
         again.append(document)

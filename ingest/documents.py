@@ -128,6 +128,8 @@ def _identifier(value: Any) -> str:
         if isinstance(value, bool) or not isinstance(value, str | int | float | Decimal | UUID):
             raise ValueError(f"the id must be text or a number, not {type(value).__name__}")
     identifier = str(value).strip()
+    if identifier.startswith('="') and identifier.endswith('"'):
+        identifier = identifier[2:-1]  # how exports stop Excel from dropping leading zeros
     if len(identifier.encode()) > _MAX_ID_BYTES:
         raise ValueError(f"the id is longer than the engine's limit of {_MAX_ID_BYTES} bytes")
     return identifier

@@ -213,3 +213,5 @@ def _read_page(blocks: Iterator[str], page_id: str, reading: Reading) -> Iterato
         yield Row(reading.file, 1, {"_id": page_id, **pages.extract(page)})
     except UnicodeEncodeError:
         yield Reject(reading.file, 1, decoding.BAD_BYTES, page)
+    except ValueError as error:
+        yield Reject(reading.file, 1, str(error), page)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import closing, suppress
+from http import HTTPStatus
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
@@ -119,7 +120,7 @@ def preview(
     sample = list(identify(reader, tally, dedupe, repeats))
     mappings = schema.with_columns(index_body(), sample)["mappings"]
     documents = list(schema.fit(sample, mappings, tally.notes))
-    _count([(document, None) for document in documents], tally)
+    _count([(document, HTTPStatus.CREATED, "") for document in documents], tally)
     return [document.as_dict() for document in documents], tally.summary("", 0)
 
 
@@ -153,10 +154,12 @@ def _note_existing(
 
 
 def _count(outcomes: list[bulk.Outcome], tally: Tally) -> None:
-    for document, refusal in outcomes:
+    created = HTTPStatus.CREATED
+    for document, status, refusal in outcomes:
         if refusal:
             tally.reject(document.rejected(refusal))
         elif document.replaces:
             tally.repeated += 1
         else:
             tally.indexed += 1
+            tally.overwritten += status != created

@@ -21,6 +21,8 @@ class Summary:
     read: int
     indexed: int
     """Rows that are now documents, each with its own id."""
+    overwritten: int
+    """Those of `indexed` whose id was in the index already."""
     repeated: int
     """Rows with an earlier row's id: exact copies, or replacements under `repeats="last"`."""
     duplicates: int
@@ -52,6 +54,7 @@ class Tally:
     rejects_file: Path | None = None
     read: int = 0
     indexed: int = 0
+    overwritten: int = 0
     repeated: int = 0
     duplicates: int = 0
     rejected: int = 0
@@ -78,6 +81,7 @@ class Tally:
             index=index,
             read=self.read,
             indexed=self.indexed,
+            overwritten=self.overwritten,
             repeated=self.repeated,
             duplicates=self.duplicates,
             rejected=self.rejected,

@@ -127,6 +127,8 @@ def switch(cluster: Cluster, alias: str, new: Target, expected: int, notes: Note
     if list(_describe(cluster, alias)) != [new.name]:
         raise IngestError(f"Something else changed {alias} just now. The load is in {new.name}.")
     notes.add(f"{alias} is now an alias of {new.name}")
+    if alias in current:
+        notes.add(f"Deleted the index {alias}, whose name the alias takes")
     left = set(current) - {alias}
     for name, index in _describe(cluster, f"{alias}-*").items():
         ours = index.get("mappings", {}).get("_meta", {}).get(_BUILT_FOR) == alias

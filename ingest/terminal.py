@@ -74,7 +74,8 @@ def describe_document(document: dict[str, Any]) -> str:
 
 
 def describe_load(summary: Summary, rejects_file: Path) -> str:
-    counts = _counts(summary, "indexed")
+    over = f" ({summary.overwritten:,} over existing documents)" if summary.overwritten else ""
+    counts = _counts(summary, f"indexed{over}")
     lines = [f"{summary.index}: {counts}, in {summary.seconds:.1f} s.", *_details(summary)]
     if not summary.ok:
         lines.append(f"What was not loaded is listed in {rejects_file}.")

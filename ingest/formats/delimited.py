@@ -6,10 +6,12 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, dropwhile, islice
 from statistics import multimode
 
+from ingest.errors import UnreadableError
 from ingest.formats import Reading, table
 from ingest.rows import MAX_ROW_CHARACTERS, TOO_LONG, Reject, Row
 
-_DELIMITERS = ",\t;|"
+_DELIMITERS = ",\t;|，"
+_MAX_LINES_READ_AGAIN = 5_000_000
 
 
 def read(lines: Iterator[str], reading: Reading) -> Iterator[Row | Reject]:
@@ -58,6 +60,7 @@ def _records(
     """A stray quote swallows the lines after it, so a bad record gives all but its first back."""
     given_back: deque[str] = deque()
     taken: list[str] = []
+    read_again = 0
 
     def feed() -> Iterator[str]:
         while text := given_back.popleft() if given_back else next(lines, ""):
@@ -91,6 +94,9 @@ def _records(
             else:
                 reason = 'a quote is never closed, or one inside a quoted cell is not written as ""'
                 yield Reject(file, line, reason, text)
+            read_again += len(taken) - 1
+            if read_again > _MAX_LINES_READ_AGAIN + 2 * line:
+                raise UnreadableError("its quotes are unbalanced throughout", line) from error
             given_back.extendleft(reversed(taken[1:]))
             taken.clear()
             line += 1

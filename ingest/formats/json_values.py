@@ -54,6 +54,8 @@ def read(head: str, rest: Iterator[str], reading: Reading) -> Iterator[Row | Rej
     first = list(islice(values, 2))
     if len(first) == 1:
         first = _unwrapped(first[0], reading)
+    elif first and isinstance(first[0][1], dict) and list(first[0][1]) in (["index"], ["create"]):
+        raise UnreadableError("it is the body of a _bulk request. Send it with curl instead")
     for line, value in chain(first, values):
         if type(value) is dict:
             yield Row(reading.file, line, _hit(value) if "_source" in value else value)
@@ -132,11 +134,22 @@ def _unwrapped(only: Located, reading: Reading) -> list[Located]:
         fields = find_fields(list(row), reading.options)
         return any(isinstance(row[fields[f]], str) for f in ("title", "text") if f in fields)
 
+    if len(rows := _transposed(value)) > 1 and has_prose(rows[0]):
+        reading.note("Read an object of columns as rows")
+        return [(line, row) for row in rows]
     keys = [k for k, v in value.items() if isinstance(v, list) and v and has_prose(v[0])]
     if has_prose(value) or len(keys) != 1:
         return [only]
     reading.note(f"Read the rows of the array {keys[0]!r}")
     return [(line, row) for row in value[keys[0]]]
+
+
+def _transposed(columns: dict[str, Any]) -> list[dict[str, Any]]:
+    """pandas writes `{"title": {"0": ..., "1": ...}}` by default, and others write lists."""
+    tables = [dict(enumerate(c)) if isinstance(c, list) else c for c in columns.values()]
+    if not tables or not all(isinstance(t, dict) and t.keys() == tables[0].keys() for t in tables):
+        return []
+    return [dict(zip(columns, (t[key] for t in tables), strict=True)) for key in tables[0]]
 
 
 def _hit(value: dict[str, Any]) -> dict[str, Any]:

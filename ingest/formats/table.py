@@ -1,5 +1,6 @@
 """Rows of cells under a header: what CSV, TSV and spreadsheets have in common."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -109,10 +110,12 @@ def _column_names(header: Sequence[Any]) -> tuple[list[str], list[str]]:
     given = _names(header)
     taken = set(given)
     names: dict[str, str] = {}
+    uses: Counter[str] = Counter()
     for position, original in enumerate(given, 1):
         name = original
-        if not name or name in names:
-            name = unused(name or f"column_{position}", taken)
+        uses[name] += 1
+        if not name or uses[name] > 1:
+            name = unused(f"{name}_{uses[name]}" if name else f"column_{position}", taken)
         taken.add(name)
         names[name] = original
     return list(names), [name for name, original in names.items() if not original]

@@ -4,9 +4,9 @@ import datetime
 import re
 import warnings
 import zipfile
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache, partial
 from itertools import chain, islice
 from typing import IO, Any
 
@@ -22,6 +22,8 @@ from ingest.rows import Reject, Row
 MAX_SHARED_TEXT_BYTES = 2 * 1024**3
 _ZERO_PADDED = re.compile("00+")
 
+Views = Callable[[bool], openpyxl.Workbook]
+
 
 def read(stream: IO[bytes], reading: Reading) -> Iterator[Row | Reject]:
     parts = zipfile.ZipFile(stream).infolist()
@@ -30,13 +32,18 @@ def read(stream: IO[bytes], reading: Reading) -> Iterator[Row | Reject]:
     # openpyxl warns of the styles and extensions that it drops, which only matters when saving.
     warnings.filterwarnings("ignore", category=UserWarning, module="openpyxl")
     try:
-        with closing(openpyxl.load_workbook(stream, read_only=True, data_only=True)) as book:
-            yield from _sheets(book, reading)
+        yield from _sheets(cache(partial(_open, stream)), reading)
     except (KeyError, IndexError, ValueError, TypeError, SyntaxError) as error:
         raise UnreadableError(f"it is not a valid xlsx workbook ({error})") from error
 
 
-def _sheets(book: openpyxl.Workbook, reading: Reading) -> Iterator[Row | Reject]:
+def _open(stream: IO[bytes], results: bool) -> openpyxl.Workbook:
+    """openpyxl shows a workbook's formulas or their saved results, never both."""
+    return openpyxl.load_workbook(stream, read_only=True, data_only=results, keep_links=False)
+
+
+def _sheets(views: Views, reading: Reading) -> Iterator[Row | Reject]:
+    book = views(False)
     wanted = reading.options.sheet
     if wanted and wanted not in book.sheetnames:
         raise UnreadableError(f"there is no sheet {wanted!r} among {listed(book.sheetnames)}")
@@ -47,7 +54,7 @@ def _sheets(book: openpyxl.Workbook, reading: Reading) -> Iterator[Row | Reject]
         if not wanted and sheet.sheet_state != "visible":
             here.note("Skipped a hidden sheet; --sheet loads it")
             continue
-        records = _records(sheet)
+        records = _records(views, sheet.title, here)
         if not (top := list(islice(records, table.HEADER_SEARCH_ROWS))):
             continue
         try:
@@ -67,17 +74,32 @@ def _sheets(book: openpyxl.Workbook, reading: Reading) -> Iterator[Row | Reject]
         raise UnreadableError(problems[0])
 
 
-def _records(sheet: Any) -> Iterator[table.Record]:
+def _cells(views: Views, title: str, results: bool) -> Iterator[tuple[int, Any]]:
+    sheet: Any = views(results)[title]
     # Some writers state a wrong size, and openpyxl would stop there.
     sheet.reset_dimensions()
-    for line, row in enumerate(sheet.iter_rows(), 1):
+    yield from enumerate(sheet.iter_rows(), 1)
+
+
+def _records(views: Views, title: str, reading: Reading) -> Iterator[table.Record]:
+    results = _cells(views, title, results=True)  # not opened until there is a formula
+    for line, row in _cells(views, title, results=False):
+        if any(cell.data_type == "f" for cell in row):
+            saved = next(cells for number, cells in results if number == line)
+            # Libraries store any text that starts with "=" as a formula, and save no result.
+            row = [
+                written if result.value is None and result.data_type == "n" else result
+                for written, result in zip(row, saved, strict=True)
+            ]
+            if any(cell.data_type == "f" for cell in row):
+                reading.note("Kept a formula as text, because it has no saved result", line)
         cells = [_value(cell) for cell in row]
         if not table.is_blank(cells):
             yield line, cells
 
 
 def _value(cell: Any) -> Any:
-    value = cell.value
+    value = getattr(cell.value, "text", cell.value)  # an array formula is an object
     if value is None:
         return ""
     if isinstance(value, str):

@@ -7,8 +7,9 @@ from ingest import IngestError, load
 
 def test_a_rerun_adds_no_copies(cluster_url, index, stored, save):
     path = save("a.csv", "title,text\n电影,a\n电影,a\n小说,b\n")
-    for _ in range(2):
-        assert load(path, cluster_url, index).indexed == len(stored()) == 3
+    for overwritten in (0, 3):
+        summary = load(path, cluster_url, index)
+        assert (summary.indexed, summary.overwritten, len(stored())) == (3, overwritten, 3)
 
 
 def test_bad_rows_go_to_the_rejects_file_and_the_rest_load(cluster_url, index, stored, save):

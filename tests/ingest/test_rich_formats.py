@@ -1,5 +1,8 @@
 import datetime
 import gzip
+import io
+import re
+import zipfile
 from decimal import Decimal
 
 import openpyxl
@@ -50,6 +53,20 @@ def test_one_sheet_can_be_chosen(workbook):
         list(read(workbook, ReadOptions(sheet="x")))
     with pytest.raises(IngestError, match="no title or text column"):
         list(read(workbook, ReadOptions(sheet="说明")))
+
+
+def test_a_formula_gives_its_saved_result_or_else_its_own_text(save):
+    book = openpyxl.Workbook()
+    for row in (["title"], ["=_= 无语"], ["plain"], ["=6*7"]):
+        book.active.append(row)
+    book.save(written := io.BytesIO())
+    source = zipfile.ZipFile(written)
+    with zipfile.ZipFile(path := save("a.xlsx", b""), "w") as calculated:
+        for name in source.namelist():
+            calculated.writestr(
+                name, re.sub(rb"7</f><v ?(/|></v)>", b"7</f><v>42</v>", source.read(name))
+            )
+    assert [document["title"] for document in read(path)] == ["=_= 无语", "plain", "42"]
 
 
 def test_a_compressed_workbook_is_read(workbook, save):
