@@ -51,4 +51,12 @@ def _end_to_end(given: MultiMapping[str]) -> CIMultiDict[str]:
     named = [name.strip() for name in given.get("Connection", "").split(",")]
     for name in (*_HOP_BY_HOP, *named):
         headers.popall(name, None)
-    return headers
+    if "".join(headers.values()).isascii():
+        return headers
+    return CIMultiDict((name, _writable(value)) for name, value in headers.items())
+
+
+def _writable(value: str) -> str:
+    """aiohttp drops bytes that are not UTF-8, which could turn one user's name into another's."""
+    raw = value.encode(errors="surrogateescape")
+    return value if raw.decode(errors="replace") == value else raw.decode("latin-1")

@@ -36,11 +36,11 @@ def serve(settings: Settings, ready: Callable[[str], None] | None = None) -> Non
 
     `ready` is called with the proxy's URL once that takes requests.
     """
-    configure_logs(settings)
     tls = _tls_context(settings)
     upstream = Upstream(settings)
     with _bind(settings) as listener:
         searcher = Searcher(settings, upstream)
+        configure_logs(settings)
         for rescorer in searcher.rescorers.values():
             rescorer.warm()
         # The matrices are small, and the other cores belong to the other workers.

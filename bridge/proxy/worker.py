@@ -22,6 +22,20 @@ QUIET_SECONDS = 0.5
 """A request may be on its way over an open connection, so the last ones stay open this long."""
 
 
+def make_runner(app: web.Application) -> web.AppRunner:
+    return web.AppRunner(
+        app,
+        access_log=None,
+        auto_decompress=False,
+        # Hanging up on the cluster in turn is what makes it cancel an abandoned search.
+        handler_cancellation=True,
+        max_line_size=MAX_HEADER_BYTES,
+        max_field_size=MAX_HEADER_BYTES,
+        max_headers=MAX_HEADERS,
+        shutdown_timeout=1.0,
+    )
+
+
 async def work(
     app: web.Application,
     listener: socket.socket,
@@ -37,17 +51,7 @@ async def work(
     loop.add_signal_handler(signal.SIGTERM, stop.set)
     loop.add_reader(lifeline, stop.set)
 
-    runner = web.AppRunner(
-        app,
-        access_log=None,
-        auto_decompress=False,
-        # Hanging up on the cluster in turn is what makes it cancel an abandoned search.
-        handler_cancellation=True,
-        max_line_size=MAX_HEADER_BYTES,
-        max_field_size=MAX_HEADER_BYTES,
-        max_headers=MAX_HEADERS,
-        shutdown_timeout=1.0,
-    )
+    runner = make_runner(app)
     await runner.setup()
     assert runner.server is not None
     handlers = runner.server

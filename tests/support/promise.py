@@ -27,7 +27,7 @@ def send(url, index, search):
     method, target, headers, content = search.wire(index)
     headers["Accept-Encoding"] = "gzip" if search.compressed else "identity"
     response = _pool.request(method, url + target, body=content or None, headers=headers)
-    return response, json.loads(response.data, parse_float=Literal)
+    return response, _steady(json.loads(response.data, parse_float=Literal))
 
 
 def check_promise(cluster_url, proxy_url, index, search):
@@ -37,7 +37,6 @@ def check_promise(cluster_url, proxy_url, index, search):
     mark = proxied.headers["X-Sensebridge"]
     assert proxied.status == direct.status
     assert proxied.headers["Content-Type"] == direct.headers["Content-Type"]
-    expected, actual = _steady(expected), _steady(actual)
     if mark != "rescored":
         assert actual == expected
         return mark

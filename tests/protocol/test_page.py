@@ -1,0 +1,94 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bridge.config import Profile
+from bridge.protocol.messages import Search, Skip
+from bridge.protocol.page import place, render
+from bridge.protocol.plan import plan_search
+from bridge.protocol.text import read_texts
+from bridge.protocol.window import mask, read_window, unmask
+from tests.support.fakes import SEARCH, window
+
+
+def planned(size=10, start=0, limit=100, **body):
+    search = Search(("films",), {}, SEARCH | {"from": start, "size": size} | body)
+    return plan_search(search, Profile(index="*", window=limit))
+
+
+def answer(*hits):
+    body = window(len(hits))
+    for hit, members in zip(body["hits"]["hits"], hits, strict=True):
+        hit.update(members)
+    return json.dumps(body).encode()
+
+
+@given(
+    engine=st.lists(st.floats(0, 2.0**20, width=32), min_size=1, max_size=12),
+    limit=st.integers(1, 12),
+    data=st.data(),
+)
+def test_scores_never_rise_and_stay_within_the_engines(engine, limit, data):
+    engine = sorted((float(f"{score:.9g}") for score in engine), reverse=True)
+    count = min(limit, len(engine))
+    scores = data.draw(st.lists(st.floats(-9, 9), min_size=count, max_size=count))
+    order = sorted(range(count), key=lambda position: -scores[position])
+    plan = planned(size=12, limit=limit)
+    page = place(plan, read_window(answer(*({"_score": s} for s in engine)), plan), order, scores)
+
+    new = [placed.score for placed in page]
+    assert [placed.position for placed in page] == [*order, *range(count, len(engine))]
+    assert new == sorted(new, reverse=True)
+    assert new[0] == engine[0]
+    assert new[count - 1] >= engine[count - 1]
+
+
+def test_only_the_hits_own_score_is_replaced():
+    plan = planned()
+    tricky = {"_id": '{"_score":1}', "_source": {"title": "a", "_score": 7}}
+    read = read_window(answer({}, tricky), plan)
+    first, _ = json.loads(render(plan, read, place(plan, read, [1, 0], [0, 1]), None))["hits"][
+        "hits"
+    ]
+    assert first == {"_index": "films", "_score": 200.0, **tricky}
+
+
+def test_what_elasticsearch_says_about_added_fields_is_stripped_too():
+    plan = planned(_source=False, fields=["year"])
+    hit = {"fields": {"title": ["a"], "year": [1]}, "ignored_field_values": {"title": ["b"]}}
+    read = read_window(answer(hit), plan)
+    [page] = json.loads(render(plan, read, place(plan, read, [0], [0]), None))["hits"]["hits"]
+    assert page["fields"] == {"year": [1]}
+    assert "ignored_field_values" not in page
+
+
+def test_hits_out_of_score_order_have_a_ranking_of_their_own():
+    with pytest.raises(Skip, match="custom_ranking"):
+        read_window(answer({"_score": 1}, {"_score": 2}), planned())
+
+
+@pytest.mark.parametrize(
+    ("field", "source", "text"),
+    [
+        ("a", {"a": [1, None, ["x", True]]}, "1 x true"),
+        ("a", {"a": {"b": "x"}}, ""),
+        ("a", {"a": "x" * 99}, "x" * 20),
+        ("a.b", {"a": [{"b": "x"}, {"c": "z"}, {"b": "y"}]}, "x y"),
+        ("a.b", {"a.b": "x", "a": {"c": "z"}}, "x"),
+        ("a.english", {"a": "x"}, "x"),
+        ("a.b.english", {"a": {"b": ["x", "y"]}}, "x y"),
+    ],
+)
+def test_text_is_read_through_paths_lists_and_sub_fields(field, source, text):
+    search = Search(("films",), {"q": "x"}, {})
+    read = read_window(answer({"_source": source}), plan_search(search, Profile("*", title=field)))
+    assert read_texts(read.hits, [field], 20) == [text]
+
+
+@given(st.lists(st.sampled_from(["\ud800", "\udc00", "\\", "ud800", "😀", "a"])).map("".join))
+def test_half_a_surrogate_pair_is_hidden_and_restored(text):
+    body = answer({"_source": {"title": text}})
+    assert len(read_window(body, planned()).hits) == 1
+    assert unmask(mask(body)) == body
