@@ -19,7 +19,9 @@ CONTEXT_BODY_CHARS = {"zh": 30, "en": 120}
 QUESTION_WEIGHT = 3
 MAX_SYNONYMS = 8
 MAX_OWN_SYNONYMS = 64
-MIN_CONFIDENCE = 0.03
+MIN_CONFIDENCE = 0.05
+MIN_STRENGTH = 0.05
+"""A word that has the sense less often than this nearly always means something else."""
 
 _POS: Mapping[str | None, Pos] = {"noun": "n", "verb": "v", "adjective": "a"}
 
@@ -94,7 +96,11 @@ def _target(lexicon: Lexicon, word: str, kind: str | None) -> Target:
 @functools.lru_cache(maxsize=1 << 14)
 def _synonyms(lexicon: Lexicon, word: str, synset: int) -> tuple[tuple[str, float], ...]:
     language: Language = "zh" if HAN.search(word) else "en"
-    synonyms = lexicon.synonyms(word, synset, language)
     return tuple(
-        (other, strength) for other, strength in synonyms.items() if other not in STOP_WORDS
+        (other, strength)
+        for other, strength in lexicon.synonyms(word, synset, language).items()
+        # A synonym of one letter, or a character of the word itself (影 of 电影), says too little.
+        if strength >= MIN_STRENGTH
+        and other not in STOP_WORDS
+        and (len(other) > 1 or not (other in word or other.isascii()))
     )

@@ -161,19 +161,20 @@ class Window:
         if not any(lone):
             return matches
         doubtful = np.take(lone, matches.phrases)
-        for match in (doubtful & (matches.positions < len(self.title_ids))).nonzero()[0].tolist():
-            doubtful[match] = not self._is_whole_word(int(matches.positions[match]))
+        in_titles = (doubtful & (matches.positions < len(self.title_ids))).nonzero()[0]
+        if len(in_titles):
+            words, numbers = self.title_words
+            found = numbers.take(matches.positions.take(in_titles)).tolist()
+            doubtful[in_titles] = [len(words[number]) > 1 for number in found]
         return Matches(matches.positions[~doubtful], matches.phrases[~doubtful])
 
-    def _is_whole_word(self, position: int) -> bool:
-        start = int(self.starts[position])
-        before = min(start - int(self.text_starts[self.fields[position]]), 3)
-        offset = 0
-        for word in split_words(decode(self.terms.codes[start - before : start + 4])):
-            if offset >= before:
-                return offset == before and len(word) == 1
-            offset += len(word)
-        return False
+    @cached_property
+    def title_words(self) -> tuple[list[str], Ints]:
+        """The titles' words, and the one that each of their terms is in."""
+        starts = self.starts[: len(self.title_ids)]
+        words = split_words(decode(self.terms.codes[starts[0] : starts[-1] + 1]))
+        ends = starts[0] + np.fromiter(map(len, words), np.intp, len(words)).cumsum()
+        return words, ends.searchsorted(starts, side="right")
 
     @cached_property
     def phrase_counts(self) -> Floats:

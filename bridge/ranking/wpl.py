@@ -8,10 +8,8 @@ import numpy as np
 from bridge.ranking.huffman import weighted_path_length
 from bridge.ranking.phrases import find_phrases
 from bridge.ranking.window import Floats, Window
-from bridge.text.folding import decode
 from bridge.text.stop_words import STOP_WORDS
 from bridge.text.terms import BREAK
-from bridge.text.words import split_words
 
 
 def matched_share(window: Window, credit: Floats) -> Floats:
@@ -50,11 +48,8 @@ def _other_words(window: Window) -> Floats:
         for position, phrase in zip(positions.tolist(), found.tolist(), strict=True):
             known[position : position + len(phrases[phrase])] = True
 
-    starts = window.starts[: len(ids)]
-    words = split_words(decode(window.terms.codes[starts[0] : starts[-1] + 1]))
-    ends = starts[0] + np.cumsum([len(word) for word in words])
+    words, numbers = window.title_words
     unknown = (~known).nonzero()[0]
-    numbers = ends.searchsorted(starts[unknown], side="right").tolist()
-    fields = dict(zip(numbers, window.fields[unknown].tolist(), strict=True))
+    fields = dict(zip(numbers[unknown].tolist(), window.fields[unknown].tolist(), strict=True))
     counted = [field for number, field in fields.items() if words[number] not in STOP_WORDS]
     return np.bincount(np.array(counted, np.intp), minlength=window.size).astype(np.float64)

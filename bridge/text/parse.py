@@ -4,13 +4,14 @@ import functools
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
 from bridge.local.language import parser_folder
 from bridge.text.folding import Language
 
 if TYPE_CHECKING:
     import spacy.language
+    from spacy.pipeline import TrainablePipe
 
 Kind = Literal["noun", "verb", "adjective", "number", "pronoun"]
 Role = Literal["SBV", "POB", "VOB", "HED"]
@@ -44,10 +45,24 @@ _one_parse_at_a_time = threading.Lock()
 @functools.cache
 def model(language: Language) -> "spacy.language.Language":
     import spacy
+    from spacy import attrs
+    from thinc.api import NumpyOps
 
     # Words come from the segmenter that also reads the hits, which saves pkuseg's 300 MB.
     unused = ["tokenizer", "ner", "senter", "attribute_ruler", "lemmatizer"]
-    return spacy.load(parser_folder(language), exclude=unused)
+    nlp = spacy.load(parser_folder(language), exclude=unused)
+    # On a question's few words, NumPy's BLAS is much quicker than thinc's own.
+    ops = NumpyOps(use_blis=False)
+    for name in ("tok2vec", "tagger"):
+        for layer in cast("TrainablePipe", nlp.get_pipe(name)).model.walk():
+            layer.ops = ops
+    # Each new word would get a dozen attributes that the models never read.
+    read = {attrs.IDS[name] for name in ("NORM", "PREFIX", "SUFFIX", "SHAPE", "IS_SPACE", "LANG")}
+    vocab: Any = nlp.vocab
+    vocab.lex_attr_getters = {
+        key: get for key, get in vocab.lex_attr_getters.items() if key in read
+    }
+    return nlp
 
 
 def dependency_parse(language: Language, words: Sequence[str]) -> list[Arc]:

@@ -16,7 +16,8 @@ import numpy as np
 import Stemmer
 from numpy.typing import NDArray
 
-from bridge.text.folding import HAN, HAN_RANGES, decode, fold, fold_codes, fold_table
+from bridge.text.distinct import distinct_words
+from bridge.text.folding import HAN, HAN_RANGES, fold, fold_codes, fold_table
 from bridge.text.stop_words import STOP_WORDS
 
 Ints = NDArray[np.intp]
@@ -28,6 +29,7 @@ BREAK = 0
 _SPACE, _LETTER, _HAN, _MARK = range(4)
 _END = "\x00"  # No folded text holds it.
 _TERM = re.compile(f"{HAN.pattern}|(?:(?!{HAN.pattern})[^\\W_]|[+#])+")
+_STOP_STEMS = frozenset(f" {word}" for word in STOP_WORDS if word.isascii())
 _STOP_CHARACTERS = np.array([ord(word) for word in sorted(STOP_WORDS) if len(word) == 1])
 
 
@@ -66,15 +68,17 @@ def cut(texts: Sequence[str]) -> Terms:
     opens[1:] |= letter[1:] > letter[:-1]
     opens[ends] = True
     starts = opens.nonzero()[0]
-    kinds = kinds[starts]
+    kinds = kinds.take(starts)
 
     ids = np.zeros(len(starts), np.intp)
     han = (kinds == _HAN).nonzero()[0]
-    characters, numbers = _number_characters(codes[starts[han]])
+    characters, numbers = _number_characters(codes.take(starts.take(han)))
     ids[han] = numbers + 1
     first_word = len(characters) + 1
-    numbers, stop_stems = _number_words(decode(np.where(letter, codes, ord(" "))).split())
-    ids[kinds == _LETTER] = numbers + first_word
+    words = (kinds == _LETTER).nonzero()[0]
+    word_ends = (letter[:-1] > letter[1:]).nonzero()[0] + 1
+    numbers, stop_stems = _number_words(codes, starts.take(words), word_ends)
+    ids[words] = numbers + first_word
 
     stop = np.concatenate([[True], _stop_table().take(characters), stop_stems])
     bounds = np.concatenate([[0], starts.searchsorted(ends) + 1])
@@ -108,14 +112,15 @@ def _number_characters(codes: NDArray[np.uint32]) -> tuple[Ints, Ints]:
     return characters, place.take(codes).astype(np.intp)
 
 
-def _number_words(words: list[str]) -> tuple[Ints, Flags]:
+def _number_words(codes: NDArray[np.uint32], starts: Ints, ends: Ints) -> tuple[Ints, Flags]:
     """Each word's stem number and, by number, whether it is a stop word."""
-    forms: dict[str, int] = defaultdict(itertools.count().__next__)
-    form_numbers = np.fromiter(map(forms.__getitem__, words), np.intp, len(words))
+    if not len(starts):
+        return starts, np.empty(0, bool)
+    forms, form_numbers = distinct_words(codes, starts, ends)
     stems: dict[str, int] = defaultdict(itertools.count().__next__)
     stem_numbers = np.fromiter(map(stems.__getitem__, map(_stem, forms)), np.intp, len(forms))
     stop = np.zeros(len(stems), bool)
-    stop[[stems[_stem(word)] for word in STOP_WORDS.intersection(forms)]] = True
+    stop[[stems[mark] for mark in stems.keys() & _STOP_STEMS]] = True
     return stem_numbers.take(form_numbers), stop
 
 

@@ -1,6 +1,8 @@
+import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bridge.text.distinct import distinct_words
 from bridge.text.terms import BREAK, cut
 
 TEXTS = st.lists(st.text("ab 电影電，-.\0\ud800é", max_size=12) | st.text(max_size=8), min_size=1)
@@ -26,3 +28,13 @@ def test_a_text_is_cut_the_same_among_others_as_alone(texts):
         assert (starts - together.text_starts[number]).tolist() == alone.starts.tolist()
         assert [ids.index(n) for n in ids] == [alone.of_text(0).index(n) for n in alone.of_text(0)]
         assert together.ids[together.bounds[number + 1] - 1] == BREAK
+
+
+@given(st.lists(st.text("abαа𝐀1", min_size=1, max_size=30), min_size=1).map(lambda w: w + w[:2]))
+def test_words_get_the_same_number_only_if_they_are_the_same(words):
+    lengths = np.array([len(word) for word in words])
+    ends = (lengths + 1).cumsum() - 1
+    codes = np.array([ord(character) for character in " ".join(words) + " "], np.uint32)
+    forms, numbers = distinct_words(codes, ends - lengths, ends)
+    assert sorted(forms) == sorted(set(words))
+    assert [forms[number] for number in numbers] == words
