@@ -1,3 +1,5 @@
+"""`sensebridge eval-wsd`."""
+
 from pathlib import Path
 from typing import TYPE_CHECKING
 

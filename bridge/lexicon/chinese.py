@@ -96,6 +96,8 @@ class _Linker:
         phrases = Counter(synset for _, synset in pairs)
         for fit in fits:
             odds, certainties = {}, {}
+            # Once a table has said which "spring" 弹簧 is, the commonest one has no claim.
+            open_question = listed.keys().isdisjoint(fit)
             for synset, share in fit.items():
                 evidence = [
                     ONLY_SENSE * (len(fit) == 1),
@@ -104,7 +106,7 @@ class _Linker:
                     RESEMBLES_TABLE_WORD * self._resembles(word, synset),
                 ]
                 odds[synset] = share * EVIDENCE_ODDS ** sum(map(bool, evidence))
-                certainties[synset] = max(*evidence, CLEAR_WIN * (share > 0.5))
+                certainties[synset] = max(*evidence, CLEAR_WIN * (open_question and share > 0.5))
             total = sum(odds.values())
             yield {
                 synset: (odds[synset] / total, certainty)

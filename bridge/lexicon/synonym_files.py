@@ -10,6 +10,7 @@ from bridge.lexicon.text_files import read_text
 
 _CILIN_CODE = re.compile(r"[A-Z][a-z]\d\d[A-Z]\d\d([=#@])")
 _SOLR_TOKEN = re.compile(r"\\.|=>|.")
+_OTHER_SEPARATOR = re.compile(r"[\t;；、|]|[\u3400-\u9fff]\s+[\u3400-\u9fff]")
 
 Rule = tuple[list[str], list[str]]  # each word on the left gains the words on the right
 
@@ -32,13 +33,22 @@ def _rules(path: Path) -> Iterator[Rule]:
                 words = line[code.end() :].split()
                 yield words, words
         elif line and not line.startswith("#"):
-            sides = _solr_sides(line)
-            if len(sides) > 2 or (len(sides) == 2 and not all(sides)):
-                raise SensebridgeError(
-                    f"{path}, line {number}: a mapping needs one => with words on both sides, "
-                    f"as in 'tv, telly => television', but the line is {line!r}."
-                )
-            yield sides[0], sides[-1]
+            yield _solr_rule(line, f"{path}, line {number}")
+
+
+def _solr_rule(line: str, place: str) -> Rule:
+    sides = _solr_sides(line)
+    if len(sides) > 2 or (len(sides) == 2 and not all(sides)):
+        raise SensebridgeError(
+            f"{place}: a mapping needs one => with words on both sides, "
+            f"as in 'tv, telly => television', but the line is {line!r}."
+        )
+    if len(sides) == len(sides[0]) == 1 and _OTHER_SEPARATOR.search(line):
+        raise SensebridgeError(
+            f"{place}: separate synonyms with commas, as in 'tv, television'. "
+            f"The line {line!r} would be read as a single word."
+        )
+    return sides[0], sides[-1]
 
 
 def _solr_sides(line: str) -> list[list[str]]:
@@ -50,4 +60,14 @@ def _solr_sides(line: str) -> list[list[str]]:
             sides[-1].append("")
         else:
             sides[-1][-1] += token[-1]
-    return [[" ".join(word.split()) for word in side if word.strip()] for side in sides]
+    return [[word for text in side if (word := _unquoted(text))] for side in sides]
+
+
+def _unquoted(text: str) -> str:
+    # A spreadsheet may put quotes around its cells.
+    return " ".join(re.sub(r'^"(.*)"$', r"\1", text.strip()).split())
+
+
+def solr_line(words: Sequence[str]) -> str:
+    """The line that makes these words synonyms of each other."""
+    return ", ".join(re.sub(r"[\\,，=#]", r"\\\g<0>", word) for word in words)

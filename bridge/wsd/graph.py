@@ -33,7 +33,7 @@ class SenseGraph:
 def sense_graph(
     lexicon: Lexicon, targets: Sequence[Target], context: Context, limit: int = 40
 ) -> SenseGraph:
-    """The targets' senses and the context senses linked to them, at most `limit` in all."""
+    """The targets' senses and the context senses linked to them, the `limit` of highest rank."""
     candidates = [lexicon.senses(target.word, target.pos) for target in targets]
     words = content_words(lexicon, targets, context, MAX_CONTEXT_WORDS)
     graph = relation_graph(lexicon, candidates, words)
@@ -45,8 +45,10 @@ def sense_graph(
     ]
     own = {s: t.word for t, senses in zip(targets, candidates, strict=True) for s in senses}
     origin = {s: word for word in reversed(words) for s in lexicon.senses(word)} | own
-    linked = {edge.target for edge in edges if edge.source in own}
-    shown = sorted(own.keys() | linked, key=lambda s: (s not in own, -ranks[s], s))[:limit]
+    linked = {end for e in edges if e.source in own for end in (e.source, e.target)}
+    # A word with dozens of unlinked senses must not crowd out the links.
+    kept = sorted(own.keys() | linked, key=lambda s: (s not in linked, -ranks[s], s))[:limit]
+    shown = sorted(kept, key=lambda s: s not in own)
     return SenseGraph(
         tuple(SenseNode(s, lexicon.name(s), origin[s], s in own, ranks[s]) for s in shown),
         tuple(e for e in edges if e.source < e.target and {e.source, e.target} <= set(shown)),
