@@ -174,7 +174,7 @@ def _read_zip(stream: IO[bytes], reading: Reading, layers: int) -> Iterator[Row 
     if "[Content_Types].xml" in archive.namelist():
         from ingest.formats import workbook
 
-        yield from workbook.read(stream, reading)
+        yield from workbook.read(archive, reading)
         return
     if "META-INF/manifest.xml" in archive.namelist():
         raise UnreadableError("it is an OpenDocument file. Save it as xlsx or CSV")

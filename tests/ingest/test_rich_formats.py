@@ -69,6 +69,27 @@ def test_a_formula_gives_its_saved_result_or_else_its_own_text(save):
     assert [document["title"] for document in read(path)] == ["=_= 无语", "plain", "42"]
 
 
+def test_a_workbook_as_chinese_excel_writes_it(save):
+    links = {"worksheet": "worksheets/s.xml", "sharedStrings": "/xl/t.xml", "styles": "styles.xml"}
+    parts = {
+        "[Content_Types].xml": "",
+        "xl/_rels/workbook.xml.rels": "".join(
+            f'<Relationship Id="{kind}" Type="x/{kind}" Target="{to}"/>'
+            for kind, to in links.items()
+        ),
+        "xl/workbook.xml": '<workbookPr date1904="1"/><sheet name="表" r:id="worksheet"/>',
+        "xl/styles.xml": '<cellXfs><xf numFmtId="0"/><xf numFmtId="31"/></cellXfs>',
+        "xl/t.xml": "<si><t>标题</t></si><si><t>日期</t></si>"
+        "<si><r><t>狮子</t></r><r><t>王_x000D_</t></r><rPh><t>shi</t></rPh></si>",
+        "xl/worksheets/s.xml": '<row><c t="s"><v>0</v></c><c r="C1" t="s"><v>1</v></c></row>'
+        '<row r="2"><c r="A2" t="s"><v>2</v></c><c r="C2" s="1"><v>366</v></c></row>',
+    }
+    with zipfile.ZipFile(path := save("a.xlsx", b""), "w") as archive:
+        for name, xml in parts.items():
+            archive.writestr(name, f'<root xmlns="urn:sheet" xmlns:r="urn:link">{xml}</root>')
+    assert list(read(path)) == [{"title": "狮子王\r", "日期": "1905-01-01"}]
+
+
 def test_a_compressed_workbook_is_read(workbook, save):
     assert list(read(save("a.gz", gzip.compress(workbook.read_bytes())))) == list(read(workbook))
 
