@@ -33,6 +33,8 @@ _SCORING: dict[Similarity, dict[str, Any]] = {
     "bm25": {"type": "BM25"},
 }
 _HAN = (range(0x3400, 0xA000), range(0xF900, 0xFB00), range(0x20000, 0x32000))
+# macOS stores an accent as its own character, and word processors curl apostrophes.
+_TYPOGRAPHY = [*(f"\\u{mark:04x}=>" for mark in range(0x300, 0x330)), "’=>'"]
 
 
 def simplified_forms() -> dict[str, str]:
@@ -57,13 +59,14 @@ def simplified_forms() -> dict[str, str]:
 
 def _analyzer(*chinese: str) -> dict[str, Any]:
     return {
-        "char_filter": ["simplified"],
+        "char_filter": ["folding"],
         "tokenizer": "standard",
         "filter": ["cjk_width", "lowercase", "asciifolding", "possessive", "stems", *chinese],
     }
 
 
 def build(similarity: Similarity, forms: dict[str, str]) -> dict[str, Any]:
+    pairs = [f"{traditional}=>{simplified}" for traditional, simplified in forms.items()]
     prose = {
         "type": "text",
         "analyzer": "characters_and_pairs",
@@ -83,9 +86,7 @@ def build(similarity: Similarity, forms: dict[str, str]) -> dict[str, Any]:
             "stems": {"type": "stemmer", "language": "english"},
             "characters_and_pairs": {"type": "cjk_bigram", "output_unigrams": True},
         },
-        "char_filter": {
-            "simplified": {"type": "mapping", "mappings": [f"{t}=>{s}" for t, s in forms.items()]}
-        },
+        "char_filter": {"folding": {"type": "mapping", "mappings": [*_TYPOGRAPHY, *pairs]}},
     }
     return {
         "mappings": {

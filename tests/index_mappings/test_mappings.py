@@ -56,6 +56,10 @@ def test_single_characters_widths_stems_and_accents_match(search, query, found):
     assert list(search(query)) == [found]
 
 
+def test_typography_makes_no_difference(search):
+    assert search("children’s cafe\u0301s") == search("children's cafés")
+
+
 def test_phrases_are_exact_and_may_be_sloppy(search):
     assert set(search("儿童电影", type="phrase")) == {"simplified", "traditional"}
     assert search("fox dog", type="phrase", slop=5)["apart"] > 0
@@ -81,8 +85,8 @@ def test_scores_follow_the_formula(search, similarity):
 
 def test_the_files_are_what_the_generator_writes(similarity):
     body = index_body(similarity)
-    pairs = body["settings"]["analysis"]["char_filter"]["simplified"]["mappings"]
-    forms = dict(pair.split("=>") for pair in pairs)
+    pairs = body["settings"]["analysis"]["char_filter"]["folding"]["mappings"]
+    forms = dict(pair.split("=>") for pair in pairs if pair[0] > "\u3000")
     assert body == generate.build(similarity, forms)
     assert body["mappings"]["_meta"]["sensebridge"]["format"] == FORMAT_VERSION
     assert not forms.keys() & set(forms.values())
