@@ -38,7 +38,8 @@ class Workbook:
 
     def __init__(self, archive: ZipFile, texts: IO[bytes]) -> None:
         self._archive, self._texts = archive, texts
-        parts = {}
+        # Some writers leave out the link to the texts.
+        parts = {"sharedStrings": n for n in archive.namelist() if n == "xl/sharedStrings.xml"}
         for link in self._elements("xl/_rels/workbook.xml.rels", "Relationship"):
             part = posixpath.normpath(posixpath.join("/xl", link.get("Target"))).lstrip("/")
             parts[link.get("Id")] = parts[posixpath.basename(link.get("Type"))] = part
