@@ -5,7 +5,6 @@ import re
 from typing import Annotated, Literal
 from urllib.parse import quote, unquote
 
-import msgspec
 from msgspec import Meta, Struct
 from multidict import CIMultiDict
 
@@ -71,12 +70,13 @@ class SearchCall(Struct, frozen=True, forbid_unknown_fields=True):
             raise Refusal(400, "bad_call", "Give either `index` and `query`, or `request`.")
         profile = settings.profile_for(self.index)
         fields = [profile.title, *(USUAL_BODY if profile.body is None else profile.body)]
-        body = {
-            "size": self.size,
-            "query": {"multi_match": {"query": self.query, "fields": fields}},
-        }
-        text = msgspec.json.format(msgspec.json.encode(body), indent=2).decode()
-        return Typed("POST", f"/{quote(self.index, safe=',*:')}/_search", text)
+        match = json.dumps({"query": self.query, "fields": fields}, ensure_ascii=False)
+        # Laid out for the editor, which starts from the last search.
+        body = f'{{\n  "size": {self.size},\n  "query": {{\n    "multi_match": {match}\n  }}\n}}'
+        typed = Typed("POST", f"/{quote(self.index, safe=',*:')}/_search", body)
+        if not typed.is_search:
+            raise Refusal(400, "bad_call", f"{self.index!r} is not the name of an index.")
+        return typed
 
 
 class SendCall(Struct, frozen=True, forbid_unknown_fields=True):

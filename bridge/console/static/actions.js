@@ -17,7 +17,8 @@ async function show(work, lines = null) {
   running?.abort();
   const { signal } = (running = new AbortController());
   update({ loading: true, mistake: null });
-  let result = null, error = null;
+  let result = null,
+    error = null;
   try {
     result = await work(signal);
   } catch (thrown) {
@@ -25,7 +26,8 @@ async function show(work, lines = null) {
   }
   if (signal.aborted) return;
   const { line, message, reason } = error ?? result?.answer ?? {};
-  const mistake = lines && line ? { line: lines[line] ?? lines.at(-1), message: reason ?? message } : null;
+  const mistake =
+    lines && line ? { line: lines[line] ?? lines.at(-1), message: reason ?? message } : null;
   update({ loading: false, result, error, mistake, defaults: result?.defaults ?? state.defaults });
 }
 
@@ -88,7 +90,12 @@ async function send(request, options, signal) {
     if (error.code !== "unconfirmed") throw error;
   }
   const body = [t("write.body"), codeBlock(asText(request))];
-  if (!(await choose(t("write.title"), body, [{ label: t("write.send"), kind: "danger", value: true }]))) return null;
+  if (
+    !(await choose(t("write.title"), body, [
+      { label: t("write.send"), kind: "danger", value: true },
+    ]))
+  )
+    return null;
   // Not abortable: hanging up would leave it unknown whether the write was made.
   const result = await call("send", { request, options, confirmed: true });
   loadIndices();
@@ -100,7 +107,11 @@ export function addToEditor(text) {
   const kept = state.editor.trimEnd();
   const found = `\n${kept}\n\n`.indexOf(`\n${text}\n\n`);
   const before = found >= 0 ? kept.slice(0, found) : kept && `${kept}\n\n`;
-  update({ editor: found >= 0 ? state.editor : `${before}${text}\n`, caret: before.length, opened: true });
+  update({
+    editor: found >= 0 ? state.editor : `${before}${text}\n`,
+    caret: before.length,
+    opened: true,
+  });
   return before.split("\n").length - 1;
 }
 
@@ -122,7 +133,10 @@ export function openLink() {
 export async function loadIndices() {
   try {
     const { indices } = await call("indices");
-    const last = recall("index", (name) => typeof name === "string" && (indices?.includes(name) ?? true));
+    const last = recall(
+      "index",
+      (name) => typeof name === "string" && (indices?.includes(name) ?? true),
+    );
     update({ indices, index: state.index || last || indices?.[0] || "" });
   } catch (error) {
     update({ indices: null, ...(state.result || state.loading ? {} : { error }) });

@@ -21,11 +21,15 @@ export async function call(name, body = {}, signal = undefined) {
       // Another call may have signed in while this one was under way.
       if (state.account && state.account !== tried) continue;
       update({ account: null });
-      const account = await askForCredentials(Boolean(tried));
-      if (!account) throw error;
-      update({ account });
+      if (!(await signIn(Boolean(tried)))) throw error;
     }
   }
+}
+
+export async function signIn(wasRefused = false) {
+  const account = await askForCredentials(wasRefused);
+  if (account) update({ account });
+  return Boolean(account);
 }
 
 async function post(name, body, signal) {
@@ -41,5 +45,7 @@ async function post(name, body, signal) {
     throw new ApiError({ code: "proxy_down", message: response ? `HTTP ${response.status}` : "" });
   }
   if (response.ok) return value;
-  throw new ApiError(value.error?.code ? value.error : { code: "proxy_down", message: `HTTP ${response.status}` });
+  throw new ApiError(
+    value.error?.code ? value.error : { code: "proxy_down", message: `HTTP ${response.status}` },
+  );
 }

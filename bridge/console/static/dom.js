@@ -15,7 +15,8 @@ function build(name, create, rest) {
     if (key.startsWith("on")) element.addEventListener(key.slice(2), value);
     else if (key === "class") classes.push(value);
     // The content security policy forbids the style attribute, but not the CSS object model.
-    else if (key === "style") Object.entries(value).forEach((pair) => element.style.setProperty(...pair));
+    else if (key === "style")
+      Object.entries(value).forEach((pair) => element.style.setProperty(...pair));
     else if (key.startsWith("aria-")) element.setAttribute(key, value);
     else if (value !== false) element.setAttribute(key, value === true ? "" : value);
   }
@@ -30,7 +31,8 @@ const present = (children) => children.flat(Infinity).filter((child) => child ||
 export function refill(container, ...children) {
   const key = container.contains(document.activeElement) && document.activeElement.dataset.focus;
   container.replaceChildren(...present(children));
-  if (key) container.querySelector(`[data-focus="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+  if (key)
+    container.querySelector(`[data-focus="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
 }
 
 /** Whether an input method owns this key press. Safari ends the composition first, and sends 229. */

@@ -48,7 +48,8 @@ function load() {
 }
 
 export const allJudgements = () => [...load().judgements.values()];
-export const judgementsOf = (index) => allJudgements().filter((judgement) => judgement.index === index);
+export const judgementsOf = (index) =>
+  allJudgements().filter((judgement) => judgement.index === index);
 export const gradeOf = (place) => load().judgements.get(keyOf(place))?.grade;
 export const unsavedJudgements = () => [...unsaved.values()];
 export const unreadableEntries = () => load().unreadable;
@@ -60,7 +61,9 @@ export function saveJudgements(changes) {
   const pending = new Map([...unsaved, ...changes.map((change) => [keyOf(change), change])]);
   const ordered = [...pending].sort(([, a], [, b]) => (b.grade === null) - (a.grade === null));
   for (const [key, change] of ordered) {
-    const title = [...(change.title ?? judgements.get(key)?.title ?? "")].slice(0, MAX_TITLE_CHARS).join("");
+    const title = [...(change.title ?? judgements.get(key)?.title ?? "")]
+      .slice(0, MAX_TITLE_CHARS)
+      .join("");
     const judgement = { ...change, title };
     unsaved.delete(key);
     if (change.grade === null) judgements.delete(key);

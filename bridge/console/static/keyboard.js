@@ -15,14 +15,22 @@ const SHORTCUTS = {
   help: ["?"],
 };
 
-export const keyCaps = (name) => h("span.keys", SHORTCUTS[name].map((key) => h("kbd", key)));
+export const keyCaps = (name) =>
+  h(
+    "span.keys",
+    SHORTCUTS[name].map((key) => h("kbd", key)),
+  );
 
 export function showShortcuts() {
-  const rows = Object.keys(SHORTCUTS).map((name) => [h("dt", keyCaps(name)), h("dd", t(`keys.${name}`))]);
+  const rows = Object.keys(SHORTCUTS).map((name) => [
+    h("dt", keyCaps(name)),
+    h("dd", t(`keys.${name}`)),
+  ]);
   openDialog(t("keys.title"), h("dl.shortcuts", rows));
 }
 
-export const isPlainKey = (event) => !(event.ctrlKey || event.metaKey || event.altKey || isComposing(event));
+export const isPlainKey = (event) =>
+  !(event.ctrlKey || event.metaKey || event.altKey || isComposing(event));
 
 export const focusHits = () => document.querySelector(".hit[tabindex='0']")?.focus();
 

@@ -44,7 +44,12 @@ try {
   const setup = await call("setup");
   update({ setup, defaults: setup.defaults });
 } catch (error) {
-  document.body.append(h("main", errorNotice(error, () => location.reload())));
+  document.body.append(
+    h(
+      "main",
+      errorNotice(error, () => location.reload()),
+    ),
+  );
 }
 if (state.setup) {
   document.body.append(...page());

@@ -3,7 +3,9 @@
 export const DEPTH = 10;
 
 const dcg = (gains) =>
-  gains.slice(0, DEPTH).reduce((sum, gain, place) => sum + Math.max(gain, 0) / Math.log2(place + 2), 0);
+  gains
+    .slice(0, DEPTH)
+    .reduce((sum, gain, place) => sum + Math.max(gain, 0) / Math.log2(place + 2), 0);
 
 /** `grades` maps id to grade. An unjudged hit gains nothing. Null if nothing is relevant. */
 export function ndcg(ids, grades) {

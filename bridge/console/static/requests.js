@@ -30,14 +30,19 @@ export function requestAt(text, at) {
   if (!path) return { problem: "editor.first_line", lines };
   if (/^(https?:)?\/\//i.test(path)) return { problem: "editor.no_host", lines };
   // _bulk and _msearch want a final newline, and nothing else minds one.
-  const body = lines.slice(1).map((n) => `${all[n]}\n`).join("");
+  const body = lines
+    .slice(1)
+    .map((n) => `${all[n]}\n`)
+    .join("");
   return { request: { method: method.toUpperCase(), target: encode(path), body }, lines };
 }
 
 /** Escapes that are already there stay as they are. */
 function encode(path) {
   const unsafe = /%(?![0-9a-f]{2})|[^\w%/?&=;,*:+@$!'()~.-]/giu;
-  return path.replace(/^\/?/, "/").replace(unsafe, (text) => encodeURIComponent(text.toWellFormed()));
+  return path
+    .replace(/^\/?/, "/")
+    .replace(unsafe, (text) => encodeURIComponent(text.toWellFormed()));
 }
 
 export function asText({ method, target, body }) {
@@ -53,15 +58,21 @@ export function asText({ method, target, body }) {
   return `${method} ${readable.replace(/^\/(?=[^/])/, "")}\n${body}`.trimEnd();
 }
 
-const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
+// A terminal acts on control characters as they are pasted, whatever quotes they are in.
+const CONTROL = /[^\P{Cc}\n\t]/gu;
+const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+const quoted = (text) => `'${text.replace(CONTROL, escaped).replaceAll("'", "'\\''")}'`;
 
 /** The command names the user, so that curl asks for the password. It never holds a secret. */
 export function asCurl({ method, target, body }, options, account) {
   const proxy = new URL("..", location.href).href.slice(0, -1);
-  const parts = [`curl -g --path-as-is ${method === "HEAD" ? "-I" : `-X ${method}`} ${quoted(proxy + target)}`];
-  if (account) parts.push(account.user ? `-u ${quoted(account.user)}` : '-H "Authorization: $AUTHORIZATION"');
+  const parts = [
+    `curl -g --path-as-is ${method === "HEAD" ? "-I" : `-X ${method}`} ${quoted(proxy + target)}`,
+  ];
+  if (account)
+    parts.push(account.user ? `-u ${quoted(account.user)}` : '-H "Authorization: $AUTHORIZATION"');
   for (const [name, value] of Object.entries(options)) {
-    const text = typeof value === "string" ? value : JSON.stringify(value);
+    const text = /^\w+$/.test(value) ? value : JSON.stringify(value);
     parts.push(`-H ${quoted(`X-Sensebridge-${name[0].toUpperCase()}${name.slice(1)}: ${text}`)}`);
   }
   if (body) parts.push("-H 'Content-Type: application/json'", `--data-raw ${quoted(body)}`);

@@ -17,7 +17,9 @@ export const fileName = (index) => `judgements-${index.replace(/[^\p{L}\p{N}_.-]
 export async function exportJudgements(index) {
   const rows = judgementsOf(index)
     .map(({ query, id, grade }) => ({ query, id, grade }))
-    .sort((a, b) => a.query.localeCompare(b.query) || b.grade - a.grade || a.id.localeCompare(b.id));
+    .sort(
+      (a, b) => a.query.localeCompare(b.query) || b.grade - a.grade || a.id.localeCompare(b.id),
+    );
   try {
     const { csv } = await call("judgements/export", rows);
     download(fileName(index), csv, "text/csv");
@@ -30,7 +32,10 @@ export async function exportJudgements(index) {
 export async function importJudgements(index, file) {
   let rows;
   try {
-    const { judgements } = await call(`judgements/import?${new URLSearchParams({ name: file.name })}`, file);
+    const { judgements } = await call(
+      `judgements/import?${new URLSearchParams({ name: file.name })}`,
+      file,
+    );
     rows = judgements.map((judgement) => ({ ...judgement, index }));
   } catch (error) {
     return showError(t("import.failed"), error);
@@ -38,10 +43,14 @@ export async function importJudgements(index, file) {
   const clashes = rows.filter((row) => ![undefined, row.grade].includes(gradeOf(row)));
   let replaced = [];
   if (clashes.length) {
-    const choice = await choose(t("import.clash"), t("import.clash_body", { count: clashes.length }), [
-      { label: t("import.replace"), kind: "danger", value: "replace" },
-      { label: t("import.keep"), kind: "primary", value: "keep" },
-    ]);
+    const choice = await choose(
+      t("import.clash"),
+      t("import.clash_body", { count: clashes.length }),
+      [
+        { label: t("import.replace"), kind: "danger", value: "replace" },
+        { label: t("import.keep"), kind: "primary", value: "keep" },
+      ],
+    );
     if (!choice) return;
     if (choice === "replace") replaced = clashes;
   }

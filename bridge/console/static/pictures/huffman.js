@@ -2,15 +2,17 @@
 
 import { svg } from "../dom.js";
 import { t } from "../language.js";
-import { textWidth } from "./text-width.js";
+import { picture, textWidth } from "./canvas.js";
 
 const LEVEL = 54;
 const GAP = 12;
 
 export function huffmanTree(tree, keywords) {
   const head = keywords.find((keyword) => keyword.head)?.word;
-  const edges = [], nodes = [];
-  let width = 0, height = 0;
+  const edges = [],
+    nodes = [];
+  let width = 0,
+    height = 0;
 
   /** Leaves take the next free place, and a parent sits midway above its children. */
   function place({ word, weight, children }, y) {
@@ -33,10 +35,13 @@ export function huffmanTree(tree, keywords) {
     const below = children.map((child) => place(child, y + LEVEL));
     const x = (below[0] + below.at(-1)) / 2;
     edges.push(below.map((to) => svg("path.edge", { d: `M${x} ${y} L${to} ${y + LEVEL - 10}` })));
-    nodes.push(svg("circle", { cx: x, cy: y, r: 17 }), svg("text.note", { x, y: y + 4 }, weight.toFixed(2)));
+    nodes.push(
+      svg("circle", { cx: x, cy: y, r: 17 }),
+      svg("text.note", { x, y: y + 4 }, weight.toFixed(2)),
+    );
     return x;
   }
 
   place(tree, 20);
-  return svg("svg.picture", { width, height, role: "img", "aria-label": t("explain.tree") }, edges, nodes);
+  return picture(t("explain.tree"), width, height, edges, nodes);
 }

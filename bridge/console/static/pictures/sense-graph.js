@@ -3,29 +3,42 @@
 
 import { svg } from "../dom.js";
 import { t } from "../language.js";
-import { textWidth } from "./text-width.js";
+import { picture, textWidth } from "./canvas.js";
 
 const ROW = 24;
-const SPAN = 260;
+const SPAN = 200;
 const TOP = 34;
 
 export function senseGraph({ nodes, edges }, chosen) {
   const words = [...new Set(nodes.map(({ word }) => word))];
-  const own = nodes.filter(({ target }) => target).sort((a, b) => words.indexOf(a.word) - words.indexOf(b.word) || b.rank - a.rank);
-  const linked = (a, b) => edges.some(({ source, target }) => source === Math.min(a, b) && target === Math.max(a, b));
+  const own = nodes
+    .filter(({ target }) => target)
+    .sort((a, b) => words.indexOf(a.word) - words.indexOf(b.word) || b.rank - a.rank);
+  const linked = (a, b) =>
+    edges.some(({ source, target }) => source === Math.min(a, b) && target === Math.max(a, b));
   // Each context sense goes near the mean place of those that it links to, so fewer lines cross.
   const pull = ({ synset }) => {
     const places = own.flatMap((node, n) => (linked(node.synset, synset) ? [n] : []));
     return places.reduce((sum, n) => sum + n, 0) / (places.length || 1);
   };
-  const context = nodes.filter(({ target }) => !target).map((node) => ({ ...node, pull: pull(node) })).sort((a, b) => a.pull - b.pull);
+  const context = nodes
+    .filter(({ target }) => !target)
+    .map((node) => ({ ...node, pull: pull(node) }))
+    .sort((a, b) => a.pull - b.pull);
 
-  const labels = (column) => Math.max(110, ...column.map(({ word, name }) => textWidth(`${word}  ${name}`, 13, 600))) + 24;
+  const labels = (column) =>
+    Math.max(110, ...column.map(({ word, name }) => textWidth(`${word}  ${name}`, 13, 600))) + 24;
   const rows = Math.max(own.length, context.length);
-  const left = labels(own), right = left + SPAN;
+  const left = labels(own),
+    right = left + SPAN;
   const places = new Map();
-  for (const [column, x] of [[own, left], [context, right]]) {
-    column.forEach((node, n) => places.set(node.synset, { x, y: TOP + ((n + 0.5) * rows * ROW) / column.length, node }));
+  for (const [column, x] of [
+    [own, left],
+    [context, right],
+  ]) {
+    column.forEach((node, n) =>
+      places.set(node.synset, { x, y: TOP + ((n + 0.5) * rows * ROW) / column.length, node }),
+    );
   }
 
   const heaviest = Math.max(...edges.map(({ weight }) => weight));
@@ -36,7 +49,11 @@ export function senseGraph({ nodes, edges }, chosen) {
     const isChosen = [a, b].some(({ node }) => node.target && chosen.has(node.name));
     const d = `M${a.x} ${a.y} C${bend} ${a.y} ${bend} ${b.y} ${b.x} ${b.y}`;
     const title = svg("title", `${a.node.name} – ${b.node.name}: ${weight.toFixed(2)}`);
-    return svg("path.link", { d, class: isChosen ? "chosen" : "", "stroke-width": 0.6 + (1.8 * weight) / heaviest }, title);
+    return svg(
+      "path.link",
+      { d, class: isChosen ? "chosen" : "", "stroke-width": 0.6 + (1.8 * weight) / heaviest },
+      title,
+    );
   };
   const highest = Math.max(...nodes.map(({ rank }) => rank));
   const dot = ({ x, y, node: { word, name, rank, target } }) =>
@@ -45,13 +62,23 @@ export function senseGraph({ nodes, edges }, chosen) {
       { class: target && chosen.has(name) ? "chosen" : "" },
       svg("title", `PageRank ${rank.toFixed(3)}`),
       svg("circle", { cx: x, cy: y, r: 3 + 6 * Math.sqrt(rank / highest) }),
-      svg(target ? "text.end" : "text.start", { x: x + (target ? -15 : 15), y: y + 4 }, svg("tspan.name", word), svg("tspan.note", { dx: 6 }, name)),
+      svg(
+        target ? "text.end" : "text.start",
+        { x: x + (target ? -15 : 15), y: y + 4 },
+        svg("tspan.name", word),
+        svg("tspan.note", { dx: 6 }, name),
+      ),
     );
-  return svg(
-    "svg.picture",
-    { width: right + labels(context), height: TOP + rows * ROW + 4, role: "img", "aria-label": t("explain.graph") },
+  return picture(
+    t("explain.graph"),
+    right + labels(context),
+    TOP + rows * ROW + 4,
     svg("text.note.end", { x: left + 8, y: 16 }, t("explain.own_senses")),
-    svg("text.note.start", { x: right - 8, y: 16 }, t(context.length ? "explain.context_senses" : "explain.no_links")),
+    svg(
+      "text.note.start",
+      { x: right - 8, y: 16 },
+      t(context.length ? "explain.context_senses" : "explain.no_links"),
+    ),
     edges.map(edge),
     [...places.values()].map(dot),
   );

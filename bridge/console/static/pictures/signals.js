@@ -39,4 +39,9 @@ export function signalBar(parts, scale) {
 }
 
 export const signalLegend = (parts) =>
-  h("ul.legend", parts.map(({ name, style }) => h("li", { title: signalHint(name) }, h("i.swatch", { style }), signalName(name))));
+  h(
+    "ul.legend",
+    parts.map(({ name, style }) =>
+      h("li", { title: signalHint(name) }, h("i.swatch", { style }), signalName(name)),
+    ),
+  );

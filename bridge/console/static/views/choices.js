@@ -8,7 +8,12 @@ export function choices(style, name, values, chosen, pick) {
   const button = (value) =>
     h(
       "button",
-      { type: "button", "aria-pressed": value === chosen, "data-focus": `${name}.${value}`, onclick: () => pick(value) },
+      {
+        type: "button",
+        "aria-pressed": value === chosen,
+        "data-focus": `${name}.${value}`,
+        onclick: () => pick(value),
+      },
       t(`${name}.${value}`),
     );
   return h("div", { class: style, role: "group", "aria-label": t(name) }, values.map(button));

@@ -23,6 +23,9 @@ export function coloured(line) {
 }
 
 export function codeBlock(text) {
-  const parts = text.length > MAX_COLOURED_CHARS ? text : text.split("\n").map((line) => [coloured(line), "\n"]);
+  const parts =
+    text.length > MAX_COLOURED_CHARS
+      ? text
+      : text.split("\n").map((line) => [coloured(line), "\n"]);
   return h("pre.code", { tabindex: 0 }, parts);
 }

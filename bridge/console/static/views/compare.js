@@ -6,11 +6,12 @@ import { isPlainKey, keyCaps } from "../keyboard.js";
 import { t } from "../language.js";
 import { DEPTH, ndcg } from "../ndcg.js";
 import { GRADES, gradeButtons } from "./grades.js";
-import { direction, marked, movement, plainTitle, titleOf } from "./hit-text.js";
+import { direction, marked, movement, plainText, titleOf } from "./hit-text.js";
 import { emptyState } from "./notices.js";
 import { showWhy } from "./why.js";
 
 const SIDES = ["engine", "rescored"];
+const ALIASES = { ArrowDown: "j", ArrowUp: "k", ArrowLeft: "h", ArrowRight: "l", Delete: "x" };
 
 // The one hit that Tab stops at. It outlives a redraw, and starts afresh with each result.
 let cursor = { result: null };
@@ -20,29 +21,41 @@ export function compare(result) {
     const name = (result.total?.value ?? result.total) === 0 ? "no_hits" : "no_page";
     return emptyState(t(`empty.${name}`), t(`empty.${name}_body`));
   }
-  if (cursor.result !== result) cursor = { result, side: "rescored", place: 0 };
+  if (cursor.result !== result)
+    cursor = { result, side: result.skipped ? "engine" : "rescored", place: 0 };
   const scores = quality(result);
   const column = (side) =>
     h(
       "section.side",
       { class: side },
       h("header", h("h2", t(`side.${side}`)), scores && scoreCard(scores, side)),
-      h("ol", result[side].map((row, place) => hit(result, side, row, place))),
+      h(
+        "ol",
+        result[side].map((row, place) => hit(result, side, row, place)),
+      ),
     );
+  const isRescored = !result.skipped;
   return [
-    h("div.compare", { onkeydown: (event) => onKey(event, result) }, column("engine"), slopes(result), column("rescored")),
+    h(
+      "div.compare",
+      { class: isRescored ? "" : "single", onkeydown: (event) => onKey(event, result) },
+      column("engine"),
+      isRescored && [slopes(result), column("rescored")],
+    ),
     h(
       "p.key-line",
-      h("span", h("mark", t("mark.keyword"))),
-      h("span", h("mark.synonym", t("mark.synonym"))),
+      isRescored && [h("mark", t("mark.keyword")), h("mark.synonym", t("mark.synonym"))],
       h("span.spacer"),
-      ["move", "grade", "why"].map((name) => h("span.shortcut", keyCaps(name), t(`keys.${name}_short`))),
+      ["move", "grade", ...(isRescored ? ["why"] : [])].map((name) =>
+        h("span.shortcut", keyCaps(name), t(`keys.${name}_short`)),
+      ),
     ),
   ];
 }
 
 /** Where a grade for this hit is kept, or null if it cannot have one. */
-const placeOf = ({ index, question }, { id }) => (question && id ? { index, query: question, id } : null);
+const placeOf = ({ index, question }, { id }) =>
+  question && id ? { index, query: question, id } : null;
 
 function quality(result) {
   if (!result.question || result.start > 0) return null;
@@ -50,7 +63,11 @@ function quality(result) {
   const grades = new Map(judged.map(({ id, grade }) => [id, grade]));
   const measure = (side) => {
     const ids = result[side].slice(0, DEPTH).map(({ id }) => id);
-    return { value: ndcg(ids, grades), judged: ids.filter((id) => grades.has(id)).length, shown: ids.length };
+    return {
+      value: ndcg(ids, grades),
+      judged: ids.filter((id) => grades.has(id)).length,
+      shown: ids.length,
+    };
   };
   return Object.fromEntries(SIDES.map((side) => [side, measure(side)]));
 }
@@ -63,13 +80,18 @@ function scoreCard(scores, side) {
     h("span.hint", t("ndcg.judged", { judged, shown })),
     h("span.hint", { title: t("ndcg.hint") }, `nDCG@${DEPTH}`),
     h("output", value === null ? "–" : value.toFixed(3)),
-    gain !== 0 && h("span.badge", { class: gain > 0 ? "up" : "down" }, `${gain > 0 ? "+" : "−"}${Math.abs(gain).toFixed(3)}`),
+    gain !== 0 &&
+      h(
+        "span.badge",
+        { class: gain > 0 ? "up" : "down" },
+        `${gain > 0 ? "+" : "−"}${Math.abs(gain).toFixed(3)}`,
+      ),
   );
 }
 
 function setGrade(result, row, grade) {
   const place = placeOf(result, row);
-  if (place) saveJudgements([{ ...place, grade, title: plainTitle(row) }]);
+  if (place) saveJudgements([{ ...place, grade, title: plainText(row.title) }]);
 }
 
 function hit(result, side, row, place) {
@@ -81,7 +103,10 @@ function hit(result, side, row, place) {
     "data-id": row.id,
     onfocusin: ({ currentTarget }) => {
       Object.assign(cursor, { side, place });
-      for (const other of document.querySelectorAll(".hit")) other.tabIndex = other === currentTarget ? 0 : -1;
+      for (const other of document.querySelectorAll(".hit")) {
+        other.tabIndex = other === currentTarget ? 0 : -1;
+        other.classList.toggle("twin", other.dataset.id === row.id);
+      }
     },
     // The buttons inside leave the focus on the row, so that the keys carry on from there.
     onmousedown: (event) => {
@@ -94,15 +119,17 @@ function hit(result, side, row, place) {
     "li.hit",
     attributes,
     h("div.place", h("b", result.start + place + 1), !result.skipped && movement(row)),
-    h("div.title", { title: plainTitle(row), dir: "auto" }, titleOf(row)),
-    h("div.excerpt", { dir: "auto" }, marked(row.excerpt)),
+    h("div.title", { title: plainText(row.title), dir: "auto" }, titleOf(row)),
+    h("div.excerpt", { title: plainText(row.excerpt), dir: "auto" }, marked(row.excerpt)),
     h(
       "div.facts",
       h("code.id", { title: `${row.index}/${row.id}` }, row.id),
       typeof score === "number" && h("span", { title: t("hit.score") }, score.toFixed(2)),
-      hasSignals(row) && h("button.link", { tabindex: -1, onclick: () => showWhy(result, row) }, t("why.button")),
+      hasSignals(row) &&
+        h("button.link", { tabindex: -1, onclick: () => showWhy(result, row) }, t("why.button")),
       h("span.spacer"),
-      judgement && gradeButtons(gradeOf(judgement), (grade) => setGrade(result, row, grade), { tabindex: -1 }),
+      judgement &&
+        gradeButtons(gradeOf(judgement), (grade) => setGrade(result, row, grade), { tabindex: -1 }),
     ),
   );
 }
@@ -117,15 +144,16 @@ function onKey(event, result) {
     const last = result[to].length - 1;
     document.querySelector(`[data-focus="${to}.${Math.max(0, Math.min(at, last))}"]`)?.focus();
   };
-  const key = { ArrowDown: "j", ArrowUp: "k", ArrowLeft: "h", ArrowRight: "l", Delete: "x", Backspace: "x" }[event.key] ?? event.key.toLowerCase();
+  const key = ALIASES[event.key] ?? event.key.toLowerCase();
   if (key === "j" || key === "k") go(side, place + (key === "j" ? 1 : -1));
   else if (key === "h" || key === "l") go(SIDES[key === "h" ? 0 : 1], place);
   else if (key === "x") setGrade(result, row, null);
   else if (key === "enter" && hasSignals(row)) showWhy(result, row);
   else if (GRADES.map(String).includes(key)) {
     // A key that is held down would otherwise grade the whole list.
-    if (!event.repeat) setGrade(result, row, Number(key));
-    if (!event.repeat) go(side, place + 1);
+    if (event.repeat) return;
+    setGrade(result, row, Number(key));
+    go(side, place + 1);
   } else return;
   event.preventDefault();
 }
@@ -139,11 +167,20 @@ function slopes({ engine, rescored, start }) {
   const line = (row) => {
     const [from, to] = [row.engine_rank, row.rank];
     const d = `M0 ${y(from)} C0.5 ${y(from)} 0.5 ${y(to)} 1 ${y(to)}`;
-    return svg("path", { d, class: direction(row), "stroke-dasharray": isShown(from) && isShown(to) ? null : "3 4" });
+    return svg("path", {
+      d,
+      class: direction(row),
+      "stroke-dasharray": isShown(from) && isShown(to) ? null : "3 4",
+    });
   };
   return svg(
     "svg.slopes",
-    { viewBox: `0 0 1 ${count}`, preserveAspectRatio: "none", "aria-hidden": true, style: { "--rows": count } },
+    {
+      viewBox: `0 0 1 ${count}`,
+      preserveAspectRatio: "none",
+      "aria-hidden": true,
+      style: { "--rows": count },
+    },
     rows.filter((row) => row.engine_rank && row.rank).map(line),
   );
 }

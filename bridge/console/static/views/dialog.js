@@ -6,8 +6,18 @@ import { errorNotice } from "./notices.js";
 
 /** Modal until it closes, and then removed. */
 export function openDialog(title, body, { wide = false, onclose = () => {} } = {}) {
-  const close = h("button.quiet.close", { "aria-label": t("close"), onclick: () => dialog.close() }, "×");
-  const dialog = h("dialog", { class: wide ? "wide" : "", "aria-label": title }, h("h2", title), body, close);
+  const close = h(
+    "button.quiet.close",
+    { "aria-label": t("close"), onclick: () => dialog.close() },
+    "×",
+  );
+  const dialog = h(
+    "dialog",
+    { class: wide ? "wide" : "", "aria-label": title },
+    h("h2", title),
+    body,
+    close,
+  );
   dialog.addEventListener("close", () => {
     dialog.remove();
     onclose();
@@ -28,7 +38,9 @@ export function choose(title, body, choices) {
       return h("button", { class: kind, autofocus: value === null, onclick }, label);
     };
     const buttons = h("div.actions", [{ label: t("cancel") }, ...choices].map(button));
-    const dialog = openDialog(title, [h("div.prose", body), buttons], { onclose: () => resolve(null) });
+    const dialog = openDialog(title, [h("div.prose", body), buttons], {
+      onclose: () => resolve(null),
+    });
   });
 }
 
@@ -49,7 +61,11 @@ export async function copy(text, message) {
     await navigator.clipboard.writeText(text);
     toast(message);
   } catch {
-    const area = h("textarea.copy", { readonly: true, rows: 12, "aria-label": t("copy.manual") }, text);
+    const area = h(
+      "textarea.copy",
+      { readonly: true, rows: 12, "aria-label": t("copy.manual") },
+      text,
+    );
     openDialog(t("copy.manual"), area, { wide: true });
     area.select();
   }

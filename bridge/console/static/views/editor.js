@@ -18,23 +18,32 @@ GET ${state.index && `${state.index}/`}_search
 `;
 
 export function editor() {
-  const area = h("textarea", { id: "editor", spellcheck: "false", autocapitalize: "off", autocomplete: "off" });
+  const area = h("textarea", {
+    id: "editor",
+    spellcheck: "false",
+    autocapitalize: "off",
+    autocomplete: "off",
+  });
   const mirror = h("div.mirror", { "aria-hidden": true });
   const caretLine = () => area.value.slice(0, area.selectionStart).split("\n").length - 1;
 
   function markRequest() {
     const [first, end] = spanAt(area.value.split("\n"), caretLine()) ?? [];
-    [...mirror.children].forEach((line, n) => line.classList.toggle("current", n >= first && n < end));
+    [...mirror.children].forEach((line, n) =>
+      line.classList.toggle("current", n >= first && n < end),
+    );
   }
 
   function paint() {
-    const line = (text, n) => h("div.line", { class: n === state.mistake?.line ? "wrong" : "" }, coloured(text));
+    const line = (text, n) =>
+      h("div.line", { class: n === state.mistake?.line ? "wrong" : "" }, coloured(text));
     refill(mirror, area.value.split("\n").map(line));
     markRequest();
   }
 
   area.addEventListener("input", () => update({ editor: area.value, mistake: null }));
-  for (const type of ["keyup", "click", "selectionchange"]) area.addEventListener(type, markRequest);
+  for (const type of ["keyup", "click", "selectionchange"])
+    area.addEventListener(type, markRequest);
   area.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || isComposing(event)) return;
     if (event.ctrlKey || event.metaKey) sendFromEditor(caretLine());
@@ -80,9 +89,16 @@ export function editor() {
   ]);
   const mistake = region(h("div.mistake", { role: "alert" }), ["mistake"], () => {
     const { line, message } = state.mistake ?? {};
-    return state.mistake && [h("strong", t("editor.line", { line: line + 1 })), message.split("\n").at(-1)];
+    return (
+      state.mistake && [h("strong", t("editor.line", { line: line + 1 })), message.split("\n")[0]]
+    );
   });
-  return h("section.editor.card", toolbar, h("div.scroller", h("div.sheet", mirror, area)), mistake);
+  return h(
+    "section.editor.card",
+    toolbar,
+    h("div.scroller", h("div.sheet", mirror, area)),
+    mistake,
+  );
 }
 
 function indentation(area) {
@@ -98,8 +114,13 @@ function showHistory(area) {
       area.focus();
       addToEditor(text);
     };
-    const when = new Date(time).toLocaleString(state.language, { dateStyle: "medium", timeStyle: "short" });
-    const preview = codeBlock(text.replace(/\s*\n\s*/g, (space, at) => (at <= text.indexOf("\n") ? "\n" : " ")));
+    const when = new Date(time).toLocaleString(state.language, {
+      dateStyle: "medium",
+      timeStyle: "short",
+    });
+    const preview = codeBlock(
+      text.replace(/\s*\n\s*/g, (space, at) => (at <= text.indexOf("\n") ? "\n" : " ")),
+    );
     preview.removeAttribute("tabindex");
     return h("li", h("button", { onclick }, h("time", when), preview));
   };
@@ -107,6 +128,11 @@ function showHistory(area) {
     clearHistory();
     dialog.close();
   };
-  const list = [h("ul.history", entries.map(entry)), h("div.actions", h("button", { onclick: clear }, t("history.clear")))];
-  const dialog = openDialog(t("history"), entries.length ? list : h("p.hint", t("history.empty")), { wide: true });
+  const list = [
+    h("ul.history", entries.map(entry)),
+    h("div.actions", h("button", { onclick: clear }, t("history.clear"))),
+  ];
+  const dialog = openDialog(t("history"), entries.length ? list : h("p.hint", t("history.empty")), {
+    wide: true,
+  });
 }

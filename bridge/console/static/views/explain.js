@@ -17,8 +17,11 @@ export function explain(result) {
   const { explanation } = result;
   if (!explanation) return emptyState(t("empty.unexplained"), t("empty.unexplained_body"));
   const { words, keywords, graph, tree, question_wpl: wpl } = explanation;
-  const chosen = new Set(keywords.flatMap(({ senses }) => senses.filter((s) => s.chosen).map((s) => s.name)));
+  const chosen = new Set(
+    keywords.flatMap(({ senses }) => senses.filter((s) => s.chosen).map((s) => s.name)),
+  );
   const scored = result.rescored.filter((row) => Object.keys(row.signals).length);
+  const senseless = keywords.filter(({ senses }) => !senses.length).map(({ word }) => word);
   const picture = (drawing) => h("div.scroll", { tabindex: 0 }, drawing);
   return h(
     "div.explain",
@@ -26,52 +29,91 @@ export function explain(result) {
     h(
       "div.pair",
       step("keywords", h("ul.keywords", keywords.map(keyword))),
-      step("tree", keywords.length > 0 && picture(huffmanTree(tree, keywords)), { wpl: wpl.toFixed(2) }),
+      step("tree", keywords.length > 0 && picture(huffmanTree(tree, keywords)), {
+        wpl: wpl.toFixed(2),
+      }),
     ),
-    step("senses", h("div.senses", keywords.map(senses))),
-    step("graph", graph.nodes.length ? picture(senseGraph(graph, chosen)) : h("p.hint", t("explain.no_graph"))),
+    step("senses", [
+      h("div.senses", keywords.filter(({ senses }) => senses.length).map(senseList)),
+      senseless.length > 0 &&
+        h("p.hint.senseless", t("explain.no_senses", { words: senseless.join(", ") })),
+    ]),
+    step(
+      "graph",
+      graph.nodes.length ? picture(senseGraph(graph, chosen)) : h("p.hint", t("explain.no_graph")),
+    ),
     scored.length > 0 && step("signals", signalShares(result, scored)),
   );
 }
 
 const step = (name, content, values) =>
-  h("section.card.step", { class: `step-${name}` }, h("h2", t(`explain.${name}`)), h("p.hint", t(`explain.${name}_body`, values)), content);
+  h(
+    "section.card.step",
+    { class: `step-${name}` },
+    h("h2", t(`explain.${name}`)),
+    h("p.hint", t(`explain.${name}_body`, values)),
+    content,
+  );
 
-const meter = (share) => h("span.meter", h("i", { style: { width: `${100 * Math.min(share, 1)}%` } }));
+const meter = (share) =>
+  h("span.meter", h("i", { style: { width: `${100 * Math.min(share, 1)}%` } }));
 
 function keyword({ word, weight, head, synonyms, confidence }) {
   const synonym = (text) => h("span.chip", text, h("small", confidence[text].toFixed(2)));
   return h(
     "li",
-    h("div.line", h("span.word", h("b", word), head && h("span.badge.new", t("explain.head"))), meter(weight), h("span.number", weight.toFixed(2))),
+    h(
+      "div.line",
+      h("span.word", h("b", word), head && h("span.badge.new", t("explain.head"))),
+      meter(weight),
+      h("span.number", weight.toFixed(2)),
+    ),
     synonyms.length > 0 && h("div.chips", synonyms.map(synonym)),
   );
 }
 
-function senses({ word, senses: all }) {
+function senseList({ word, senses: all }) {
   const sorted = [...all].sort((a, b) => b.chosen - a.chosen || b.score - a.score);
-  const total = Math.max(1, all.reduce((sum, { score }) => sum + score, 0));
+  const total = Math.max(
+    1,
+    all.reduce((sum, { score }) => sum + score, 0),
+  );
   const sense = ({ name, gloss, lemmas, score, chosen }) =>
     h(
       "li",
       { class: chosen ? "chosen" : "" },
-      h("div.line", h("span.word", h("code", name), chosen && h("span.badge.up", t("explain.chosen"))), meter(score / total), h("span.number", score.toFixed(2))),
+      h(
+        "div.line",
+        h("span.word", h("code", name), chosen && h("span.badge.up", t("explain.chosen"))),
+        meter(score / total),
+        h("span.number", score.toFixed(2)),
+      ),
       h("p", { lang: "en" }, gloss),
-      h("p.hint", lemmas.slice(0, LEMMAS_SHOWN).join(" · ")),
+      h(
+        "p.hint.lemmas",
+        lemmas.slice(0, LEMMAS_SHOWN).map((lemma) => h("span", lemma)),
+      ),
     );
   const rest = sorted.slice(SENSES_SHOWN);
   return h(
     "section",
     h("h3", word),
-    all.length ? h("ul", sorted.slice(0, SENSES_SHOWN).map(sense)) : h("p.hint", t("explain.no_senses")),
-    rest.length > 0 && h("details", h("summary", t("explain.more_senses", { count: rest.length })), h("ul", rest.map(sense))),
+    h("ul", sorted.slice(0, SENSES_SHOWN).map(sense)),
+    rest.length > 0 &&
+      h(
+        "details",
+        h("summary", t("explain.more_senses", { count: rest.length })),
+        h("ul", rest.map(sense)),
+      ),
   );
 }
 
 function signalShares(result, rows) {
   const { weights } = result.explanation;
   const parts = rows.map((row) => contributions(row.signals, weights));
-  const longest = Math.max(...parts.map((list) => list.reduce((sum, { points }) => sum + Math.abs(points), 0)));
+  const longest = Math.max(
+    ...parts.map((list) => list.reduce((sum, { points }) => sum + Math.abs(points), 0)),
+  );
   const line = (row, n) =>
     h(
       "li",
@@ -85,5 +127,8 @@ function signalShares(result, rows) {
         h("span.number", parts[n].reduce((sum, { points }) => sum + points, 0).toFixed(2)),
       ),
     );
-  return [h("ol.shares", rows.map(line)), signalLegend(parts[0].filter(({ weight }) => weight !== 0))];
+  return [
+    h("ol.shares", rows.map(line)),
+    signalLegend(parts[0].filter(({ weight }) => weight !== 0)),
+  ];
 }

@@ -10,20 +10,26 @@ import { choices } from "./choices.js";
 
 function switchTheme() {
   const root = document.documentElement;
-  const isDark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = root.dataset.theme
+    ? root.dataset.theme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   root.dataset.theme = isDark ? "light" : "dark";
   remember("theme", root.dataset.theme);
 }
 
 function showView(view) {
-  // Judgements belong to the index that was searched, which the editor may have chosen.
-  const searched = view === "judgements" && state.asked?.request && state.result?.index;
-  update({ view, index: searched || state.index });
+  // Each view opens on the index of the hits, which the editor or another picker may have left.
+  const searched = view === "judgements" ? state.result?.index : state.asked?.index;
+  update({ view, index: searched ?? state.index });
   writeLink();
 }
 
 const tool = (name, onclick, content) =>
-  h("button.quiet", { title: t(name), "aria-label": t(name), "data-focus": name, onclick }, content);
+  h(
+    "button.quiet",
+    { title: t(name), "aria-label": t(name), "data-focus": name, onclick },
+    content,
+  );
 
 export function header() {
   const theme = recall("theme", (value) => ["light", "dark"].includes(value));
@@ -34,7 +40,12 @@ export function header() {
     h(
       "div.tools",
       // Reloading is what drops the credentials, and with them the hits that they fetched.
-      state.account && h("button.quiet", { title: state.account.user, onclick: () => location.reload() }, t("sign_out")),
+      state.account &&
+        h(
+          "button.quiet",
+          { title: state.account.user, onclick: () => location.reload() },
+          t("sign_out"),
+        ),
       h("button.quiet", { "data-focus": "language", onclick: switchLanguage }, t("other_language")),
       tool("theme", switchTheme, h("span.theme-icon")),
       tool("keys.title", showShortcuts, h("kbd", "?")),

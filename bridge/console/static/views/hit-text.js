@@ -6,12 +6,15 @@ import { t } from "../language.js";
 export const marked = (pieces) =>
   pieces.map(({ text, keyword, synonym }) => {
     if (keyword === null) return text;
-    return synonym ? h("mark.synonym", { title: t("mark.synonym_of", { keyword }) }, text) : h("mark", text);
+    return synonym
+      ? h("mark.synonym", { title: t("mark.synonym_of", { keyword }) }, text)
+      : h("mark", text);
   });
 
-export const plainTitle = (row) => row.title.map(({ text }) => text).join("");
+export const plainText = (pieces) => pieces.map(({ text }) => text).join("");
 
-export const titleOf = (row) => (row.title.length ? marked(row.title) : h("span.hint", t("hit.untitled")));
+export const titleOf = (row) =>
+  row.title.length ? marked(row.title) : h("span.hint", t("hit.untitled"));
 
 export function direction({ engine_rank: from, rank: to }) {
   if (from === null) return "new";

@@ -17,10 +17,24 @@ export function indexPicker(onPick, others = () => []) {
       // Drawing a text field again would break a composition, so it changes the state quietly.
       const oninput = ({ target }) => (state.index = target.value.trim());
       const picked = () => onPick();
-      return h("input", { ...attributes, value: state.index, placeholder: t("index"), oninput, onchange: picked });
+      return h("input", {
+        ...attributes,
+        value: state.index,
+        placeholder: t("index"),
+        oninput,
+        onchange: picked,
+      });
     }
-    const names = new Set([...(state.indices ?? []), ...others(), state.index].filter(Boolean).sort());
-    const options = [...names].map((name) => h("option", { value: name, selected: name === state.index }, name));
-    return h("select", { ...attributes, onchange }, names.size ? options : h("option", { value: "" }, t("loading")));
+    const names = new Set(
+      [...(state.indices ?? []), ...others(), state.index].filter(Boolean).sort(),
+    );
+    const options = [...names].map((name) =>
+      h("option", { value: name, selected: name === state.index }, name),
+    );
+    return h(
+      "select",
+      { ...attributes, onchange },
+      names.size ? options : h("option", { value: "" }, t("loading")),
+    );
   });
 }

@@ -42,9 +42,15 @@ function toolbar(judgements) {
   };
   const file = h("input", { type: "file", accept: ".csv,.tsv,.txt", hidden: true, onchange });
   const queries = new Set(judgements.map(({ query }) => query)).size;
-  const button = (name, kind, disabled, onclick) => h("button", { class: kind, disabled, "data-focus": name, onclick }, t(name));
+  const button = (name, kind, disabled, onclick) =>
+    h("button", { class: kind, disabled, "data-focus": name, onclick }, t(name));
   return [
-    h("span.total", t("judgements.count", { count: judgements.length }), " · ", t("judgements.queries", { count: queries })),
+    h(
+      "span.total",
+      t("judgements.count", { count: judgements.length }),
+      " · ",
+      t("judgements.queries", { count: queries }),
+    ),
     h("span.spacer"),
     file,
     button("judgements.clear", "quiet", !judgements.length, () => removeAll(judgements)),
@@ -55,22 +61,32 @@ function toolbar(judgements) {
 
 async function removeAll(judgements) {
   const body = t("judgements.clear_body", { count: judgements.length, index: state.index });
-  if (await choose(t("judgements.clear"), body, [{ label: t("delete"), kind: "danger", value: true }])) {
+  if (
+    await choose(t("judgements.clear"), body, [{ label: t("delete"), kind: "danger", value: true }])
+  ) {
     saveJudgements(judgements.map((judgement) => ({ ...judgement, grade: null })));
   }
 }
 
 function list(judgements) {
   if (!judgements.length) return emptyState(t("empty.judgements"), t("empty.judgements_body"));
-  const groups = [...Map.groupBy(judgements, ({ query }) => query)].sort(([a], [b]) => a.localeCompare(b));
+  const groups = [...Map.groupBy(judgements, ({ query }) => query)].sort(([a], [b]) =>
+    a.localeCompare(b),
+  );
   const more = () => {
     shown += PAGE;
     update({ judgements: true });
   };
   return [
     h("div.card.queries", groups.slice(0, shown).map(group)),
-    groups.length > shown && h("button", { "data-focus": "more", onclick: more }, t("judgements.more")),
-    h("p.hint", t("judgements.next"), " ", h("code", "sensebridge tune FILE.csv --url URL --index NAME")),
+    groups.length > shown &&
+      h("button", { "data-focus": "more", onclick: more }, t("judgements.more")),
+    h(
+      "p.hint",
+      t("judgements.next"),
+      " ",
+      h("code", "sensebridge tune FILE.csv --url URL --index NAME"),
+    ),
   ];
 }
 
@@ -90,7 +106,10 @@ function group([query, judgements]) {
     );
   // Rows are drawn only for an open query, since an imported file may have many thousands.
   const rows = h("ul");
-  const fill = () => rows.append(...judgements.sort((a, b) => a.id.localeCompare(b.id, "en", { numeric: true })).map(row));
+  const fill = () =>
+    rows.append(
+      ...judgements.sort((a, b) => a.id.localeCompare(b.id, "en", { numeric: true })).map(row),
+    );
   if (expanded.has(query)) fill();
   const ontoggle = ({ target }) => {
     expanded[target.open ? "add" : "delete"](query);
@@ -100,7 +119,11 @@ function group([query, judgements]) {
   return h(
     "details",
     { open: expanded.has(query), ontoggle },
-    h("summary", h("b", query), h("span.hint", t("judgements.relevant", { relevant, count: judgements.length }))),
+    h(
+      "summary",
+      h("b", query),
+      h("span.hint", t("judgements.relevant", { relevant, count: judgements.length })),
+    ),
     rows,
     h("button.link", { onclick: search }, t("judgements.search")),
   );

@@ -17,9 +17,17 @@ export function errorNotice(error, retry = null) {
     code === "not_a_search" || code === "unauthorized" ? "warning" : "error",
     t(`error.${code}`),
     advice ? h("p", advice) : h("p.verbatim", error.message),
-    retry && isPassing && h("button", { onclick: retry }, t(code === "unauthorized" ? "sign_in" : "retry")),
+    retry &&
+      isPassing &&
+      h("button", { onclick: retry }, t(code === "unauthorized" ? "sign_in" : "retry")),
   );
 }
 
 export const emptyState = (title, body, ...more) =>
-  h("div.empty.card", h("img", { src: "static/logo.svg", alt: "" }), h("h2", title), h("p", body), more);
+  h(
+    "div.empty.card",
+    h("img", { src: "static/logo.svg", alt: "" }),
+    h("h2", title),
+    h("p", body),
+    more,
+  );

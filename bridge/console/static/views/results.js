@@ -1,6 +1,7 @@
 // What a request came to: its summary, notices, and the compare, explain and response tabs.
 
 import { retry } from "../actions.js";
+import { signIn } from "../api.js";
 import { h } from "../dom.js";
 import { t, wording } from "../language.js";
 import { TABS, writeLink } from "../link.js";
@@ -15,7 +16,11 @@ import { emptyState, errorNotice, notice } from "./notices.js";
 import { timings } from "./timings.js";
 
 export function results() {
-  const section = region(h("section.results"), ["result", "error", "tab", "judgements", "indices"], draw);
+  const section = region(
+    h("section.results"),
+    ["result", "error", "tab", "judgements", "indices"],
+    draw,
+  );
   watch(["loading"], () => (section.ariaBusy = state.loading));
   return section;
 }
@@ -35,7 +40,11 @@ function draw() {
       choices("segments", "tab", TABS, state.tab, showTab),
       h("span.total", { role: "status" }, total(result)),
       h("span.spacer"),
-      h("button.quiet", { onclick: () => copy(location.href, t("copy.link_done")) }, t("copy.link")),
+      h(
+        "button.quiet",
+        { onclick: () => copy(location.href, t("copy.link_done")) },
+        t("copy.link"),
+      ),
       h("button.quiet", { onclick: () => copyCurl(result.request) }, t("copy.curl")),
     ),
     notices(result),
@@ -49,11 +58,14 @@ function showTab(tab) {
   writeLink();
 }
 
-const copyCurl = (request) => copy(asCurl(request, state.options, state.account), t("copy.curl_done"));
+const copyCurl = (request) =>
+  copy(asCurl(request, state.options, state.account), t("copy.curl_done"));
 
 function total({ total: found }) {
   const count = found?.value ?? found;
-  return typeof count === "number" && t(found.relation === "gte" ? "total.at_least" : "total", { count });
+  return (
+    typeof count === "number" && t(found.relation === "gte" ? "total.at_least" : "total", { count })
+  );
 }
 
 function notices({ skipped, shadow, widened }) {
@@ -66,7 +78,13 @@ function notices({ skipped, shadow, widened }) {
 }
 
 function refusal({ status, reason }) {
-  return status >= 400 && notice("error", t("refused", { status }), reason && h("p.verbatim", reason));
+  // A cluster that allows anonymous access never asks for a password. It only forbids.
+  const onclick = async () => (await signIn()) && retry();
+  const button = status === 403 && h("button", { onclick }, t("sign_in"));
+  return (
+    status >= 400 &&
+    notice("error", t("refused", { status }), reason && h("p.verbatim", reason), button)
+  );
 }
 
 function response({ answer, request, seconds }) {
@@ -77,7 +95,9 @@ function response({ answer, request, seconds }) {
       h("span.badge", { class: answer.status < 400 ? "up" : "down" }, answer.status),
       h("code.target", `${request.method} ${request.target}`),
       h("span.spacer"),
-      seconds && !state.result.rescored && h("span.hint", `${(seconds.fetch * 1000).toFixed(1)} ms`),
+      seconds &&
+        !state.result.rescored &&
+        h("span.hint", `${(seconds.fetch * 1000).toFixed(1)} ms`),
       answer.truncated && h("span.hint", t("response.truncated")),
     ),
     answer.text && codeBlock(answer.text),

@@ -20,7 +20,14 @@ function onkeydown(event) {
 
 export function searchBox() {
   const oninput = () => (state.query = input.value);
-  const input = h("input", { id: "query", type: "search", autocomplete: "off", required: true, oninput, onkeydown });
+  const input = h("input", {
+    id: "query",
+    type: "search",
+    autocomplete: "off",
+    required: true,
+    oninput,
+    onkeydown,
+  });
   const size = h("select", {
     onchange: () => {
       state.size = Number(size.value);
@@ -33,7 +40,9 @@ export function searchBox() {
     input.placeholder = t("search.placeholder");
     input.ariaLabel = t("search.query");
     size.ariaLabel = t("search.size");
-    size.replaceChildren(...SIZES.map((count) => h("option", { value: count }, t("search.top", { count }))));
+    size.replaceChildren(
+      ...SIZES.map((count) => h("option", { value: count }, t("search.top", { count }))),
+    );
     size.value = state.size;
     submit.textContent = t("search.submit");
   });
@@ -41,5 +50,12 @@ export function searchBox() {
     event.preventDefault();
     searchFromBox();
   };
-  return h("form.search-box", { role: "search", onsubmit }, indexPicker(searchFromBox), input, size, submit);
+  return h(
+    "form.search-box",
+    { role: "search", onsubmit },
+    indexPicker(searchFromBox),
+    input,
+    size,
+    submit,
+  );
 }

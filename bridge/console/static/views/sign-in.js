@@ -14,12 +14,15 @@ export function askForCredentials(wereRefused) {
 }
 
 function ask(wereRefused, resolve) {
-  const field = (name, attributes) => h("label.field", t(`sign_in.${name}`), h("input", { name, ...attributes }));
+  const field = (name, attributes) =>
+    h("label.field", t(`sign_in.${name}`), h("input", { name, ...attributes }));
   const onsubmit = (event) => {
     event.preventDefault();
     const { user, password, token } = Object.fromEntries(new FormData(form));
     if (!user && !token) return form.elements.user.focus();
-    resolve(token ? { authorization: token.trim() } : { user, authorization: basic(user, password) });
+    resolve(
+      token ? { authorization: token.trim() } : { user, authorization: basic(user, password) },
+    );
     dialog.close();
   };
   const form = h(
@@ -31,7 +34,12 @@ function ask(wereRefused, resolve) {
     h(
       "details",
       h("summary", t("sign_in.other")),
-      field("token", { type: "password", autocomplete: "off", placeholder: "ApiKey …", pattern: "[ -~]*" }),
+      field("token", {
+        type: "password",
+        autocomplete: "off",
+        placeholder: "ApiKey …",
+        pattern: "[ -~]*",
+      }),
     ),
     h("div.actions", h("button.primary", t("sign_in"))),
   );

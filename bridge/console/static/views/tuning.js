@@ -18,7 +18,8 @@ function changed(options, name, value, usual) {
   return value === usual ? others : { ...others, [name]: value };
 }
 
-const set = (name, value) => changeOptions(changed(state.options, name, value, state.defaults[name]));
+const set = (name, value) =>
+  changeOptions(changed(state.options, name, value, state.defaults[name]));
 
 function setWeight(language, name, value) {
   const all = state.options.weights ?? {};
@@ -31,7 +32,11 @@ function setWeight(language, name, value) {
 export function tuning() {
   const heading = region(h("header"), ["options"], () => [
     h("h2", t("tuning")),
-    h("button.link", { disabled: !Object.keys(state.options).length, onclick: reset }, t("tuning.reset")),
+    h(
+      "button.link",
+      { disabled: !Object.keys(state.options).length, onclick: reset },
+      t("tuning.reset"),
+    ),
   ]);
   const pick = (name, values) =>
     region(h("div.field"), ["options", "defaults"], () => [
@@ -40,9 +45,16 @@ export function tuning() {
     ]);
   const profile = region(h("footer"), ["result", "loading"], () => {
     const onclick = () => copy(state.result.profile, t("copy.profile_done"));
-    return h("button", { disabled: state.loading || !state.result?.profile, "data-focus": "profile", onclick }, t("copy.profile"));
+    return h(
+      "button",
+      { disabled: state.loading || !state.result?.profile, "data-focus": "profile", onclick },
+      t("copy.profile"),
+    );
   });
-  const [mode, widen] = [pick("mode", ["blend", "paper", "off"]), pick("widen", ["never", "sparse", "always"])];
+  const [mode, widen] = [
+    pick("mode", ["blend", "paper", "off"]),
+    pick("widen", ["never", "sparse", "always"]),
+  ];
   return h("aside.tuning.card", heading, mode, widen, fields(), profile);
 }
 
@@ -54,7 +66,8 @@ function reset() {
 /** These are not drawn again for every result, which would pull a slider from under the pointer. */
 function fields() {
   const holder = h("div.fields");
-  let language = state.language, drawn = null;
+  let language = state.language,
+    drawn = null;
   const draw = () => refill(holder, windowField(), weightFields(language));
   watch(["result", "defaults", "options"], () => {
     language = state.result?.explanation?.language ?? language;
@@ -72,9 +85,18 @@ function numberField(attributes, apply) {
 }
 
 function windowField() {
-  const attributes = { min: 1, max: state.setup.max_window, value: setting("window"), "data-focus": "window" };
+  const attributes = {
+    min: 1,
+    max: state.setup.max_window,
+    value: setting("window"),
+    "data-focus": "window",
+  };
   const label = h("span", { title: t("window.hint") }, t("window"));
-  return h("label.field.inline", label, numberField(attributes, (value) => set("window", value)));
+  return h(
+    "label.field.inline",
+    label,
+    numberField(attributes, (value) => set("window", value)),
+  );
 }
 
 function weightFields(language) {
@@ -89,7 +111,17 @@ function weightFields(language) {
       row.classList.toggle("changed", weight !== usual);
       setWeight(language, name, weight);
     };
-    const number = numberField({ min: -MAX_WEIGHT, max: MAX_WEIGHT, step: "any", value, "aria-label": label, "data-focus": `number.${name}` }, apply);
+    const number = numberField(
+      {
+        min: -MAX_WEIGHT,
+        max: MAX_WEIGHT,
+        step: "any",
+        value,
+        "aria-label": label,
+        "data-focus": `number.${name}`,
+      },
+      apply,
+    );
     const slider = h("input", {
       type: "range",
       min: Math.floor(Math.min(0, usual, value)),
@@ -101,7 +133,11 @@ function weightFields(language) {
       oninput: () => (number.value = slider.value),
       onchange: () => apply(slider.valueAsNumber),
     });
-    const attributes = { class: value === usual ? "" : "changed", title: signalHint(name), style: signalStyle(name) };
+    const attributes = {
+      class: value === usual ? "" : "changed",
+      title: signalHint(name),
+      style: signalStyle(name),
+    };
     const row = h("div.weight", attributes, h("span", label), slider, number);
     return row;
   };

@@ -6,7 +6,8 @@ import { contributions, signalBar, signalHint, signalName } from "../pictures/si
 import { openDialog } from "./dialog.js";
 import { marked, movement, titleOf } from "./hit-text.js";
 
-const signed = (value) => (Math.abs(value) < 0.005 ? "0.00" : `${value > 0 ? "+" : "−"}${Math.abs(value).toFixed(2)}`);
+const signed = (value) =>
+  Math.abs(value) < 0.005 ? "0.00" : `${value > 0 ? "+" : "−"}${Math.abs(value).toFixed(2)}`;
 
 export function showWhy({ explanation, averages }, row) {
   const parts = contributions(row.signals, explanation.weights)
@@ -17,7 +18,13 @@ export function showWhy({ explanation, averages }, row) {
   const line = ({ name, value, weight, points, lead, style }) =>
     h(
       "tr",
-      h("th", { scope: "row" }, h("i.swatch", { style }), signalName(name), h("small", signalHint(name))),
+      h(
+        "th",
+        { scope: "row" },
+        h("i.swatch", { style }),
+        signalName(name),
+        h("small", signalHint(name)),
+      ),
       h("td", value.toFixed(2)),
       h("td", weight.toFixed(2)),
       h("td", h("b", points.toFixed(2))),
@@ -28,9 +35,24 @@ export function showWhy({ explanation, averages }, row) {
   const total = sum(({ points }) => points).toFixed(2);
   const table = h(
     "table.signals",
-    h("thead", h("tr", columns.map((name) => h("th", { scope: "col" }, t(`why.${name}`))))),
+    h(
+      "thead",
+      h(
+        "tr",
+        columns.map((name) => h("th", { scope: "col" }, t(`why.${name}`))),
+      ),
+    ),
     h("tbody", parts.map(line)),
-    h("tfoot", h("tr", h("th", { colspan: 3 }, t("why.total")), h("td", total), h("td"), h("td", signed(sum(({ lead }) => lead))))),
+    h(
+      "tfoot",
+      h(
+        "tr",
+        h("th", { colspan: 3 }, t("why.total")),
+        h("td", total),
+        h("td"),
+        h("td", signed(sum(({ lead }) => lead))),
+      ),
+    ),
   );
   const body = h(
     "div.why",
