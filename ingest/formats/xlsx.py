@@ -23,6 +23,7 @@ from openpyxl.utils.escape import unescape
 _FORMATS = dict.fromkeys([*range(27, 37), *range(50, 59)], "yyyy-mm-dd") | BUILTIN_FORMATS
 _ZERO_PADDED = re.compile("00+")
 _LAST_DAY = 2_957_000  # near the year 9999
+_USUAL_TEXTS = "xl/sharedStrings.xml"
 _LINK = "string(@*[local-name()='id'])"
 
 
@@ -39,7 +40,7 @@ class Workbook:
     def __init__(self, archive: ZipFile, texts: IO[bytes]) -> None:
         self._archive, self._texts = archive, texts
         # Some writers leave out the link to the texts.
-        parts = {"sharedStrings": n for n in archive.namelist() if n == "xl/sharedStrings.xml"}
+        parts = {"sharedStrings": _USUAL_TEXTS} if _USUAL_TEXTS in archive.namelist() else {}
         for link in self._elements("xl/_rels/workbook.xml.rels", "Relationship"):
             part = posixpath.normpath(posixpath.join("/xl", link.get("Target"))).lstrip("/")
             parts[link.get("Id")] = parts[posixpath.basename(link.get("Type"))] = part
