@@ -3,6 +3,7 @@
 Flat arrays can be memory-mapped, so loading reads nothing and every worker shares one copy.
 """
 
+import functools
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
@@ -64,8 +65,20 @@ class Index:
     def find(self, strings: Collection[str]) -> Ints:
         """Each string's number, or -1."""
         hashes = _hashes(strings)
-        places = self.hashes[:-1].searchsorted(hashes)
-        return np.where(self.hashes.take(places) == hashes, self.numbers.take(places), -1)
+        shift, starts, span = self._buckets
+        starts = starts.take((hashes >> shift).view(np.int64))
+        bucket = self.hashes.take(starts[:, None] + span, mode="clip")
+        places = starts + (bucket == hashes[:, None]).argmax(axis=1)
+        found = self.hashes.take(places, mode="clip") == hashes
+        return np.where(found, self.numbers.take(places, mode="clip"), -1)
+
+    @functools.cached_property
+    def _buckets(self) -> tuple[np.uint64, Ints, Ints]:
+        """Where each value of a hash's top bits starts, which spares a search's cache misses."""
+        bits = len(self.hashes).bit_length()
+        shift = np.uint64(64 - bits)
+        sizes = np.bincount((self.hashes >> shift).view(np.int64), minlength=1 << bits)
+        return shift, (sizes.cumsum() - sizes).astype(np.int32), np.arange(sizes.max())
 
 
 def _hash(string: str) -> int:

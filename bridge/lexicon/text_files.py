@@ -23,8 +23,8 @@ def read_text(path: Path) -> str:
             no_match_encoding="utf-8",
             compat_names=False,
         )
-        # Files joined end to end carry a byte-order mark at each join.
-        return data.decode(guess["encoding"] or "utf-8").replace("\ufeff", "")
+        # Files joined end to end carry a byte-order mark at each join; some exports pad with NULs.
+        return data.decode(guess["encoding"] or "utf-8").replace("\ufeff", "").replace("\0", "")
     except OSError as error:
         raise SensebridgeError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except UnicodeError as error:
