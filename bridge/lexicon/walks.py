@@ -25,7 +25,7 @@ from bridge.lexicon.signatures import DIMENSIONS, NEAR_WIDTH, NEIGHBOUR_WEIGHTS,
 from bridge.lexicon.terms import GlossWords, TaggedText, Vocabulary, tagged_examples
 from bridge.lexicon.wordnet import Relation
 
-# Every setting here was chosen on held-out SemCor: see benchmarks/fit_senses.py.
+# Judge any change to these on held-out SemCor, with benchmarks/fit_senses.py.
 WEAK_RELATIONS = {Relation.ANTONYM: 0.5, Relation.REGION_OR_USAGE: 0.1}
 GLOSS_WEIGHT = 1.5  # of all the links from one gloss, against 1 for a relation
 EXAMPLE_WEIGHT = 0.4  # of a word in an example, against 1 for a word in the definition
