@@ -37,7 +37,10 @@ def distributions(m: Matrix, smoothing: float = 1e-9) -> Matrix:
 
 def product(left: Matrix, right: Matrix, keep: int) -> Matrix:
     """The `keep` largest entries in each row of left @ right, which is never held whole."""
-    return sparse.csr_array(sp_matmul_topn(sparse.csr_matrix(left), sparse.csr_matrix(right), keep))
+    # With no threshold and `keep` above the width, sparse_dot_topn 1.2 takes a short cut that
+    # returns uninitialised memory for stored zeros.
+    top = sp_matmul_topn(sparse.csr_matrix(left), sparse.csr_matrix(right), keep, threshold=0.0)
+    return sparse.csr_array(top)
 
 
 def largest(m: Matrix, keep: int) -> Matrix:
