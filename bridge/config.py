@@ -23,7 +23,7 @@ Widen = Literal["never", "sparse", "always"]
 Window = Annotated[int, Meta(ge=1, le=MAX_WINDOW)]
 WeightTable = dict[str, dict[str, Annotated[float, Meta(ge=-1e6, le=1e6)]]]
 Name = Annotated[str, Meta(min_length=1)]
-FieldName = Annotated[str, Meta(pattern=r"^[^*^]+$")]
+FieldName = Annotated[str, Meta(min_length=1, pattern=r"^[^*^]*$")]
 Positive = Annotated[int, Meta(ge=1)]
 Seconds = Annotated[float, Meta(gt=0)]
 

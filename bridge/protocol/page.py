@@ -10,6 +10,7 @@ from msgspec import Raw
 from bridge.protocol import shape
 from bridge.protocol.messages import Skip
 from bridge.protocol.plan import Plan
+from bridge.protocol.text import source_keys
 from bridge.protocol.window import Window, splice, unmask
 
 # The engine writes a hit's own score before anything that could hold another.
@@ -50,9 +51,12 @@ def render(plan: Plan, window: Window, page: Sequence[Placed], fetched: Window |
     if plan.filtered and window.hits and not page:
         raise Skip("filter_path")  # whether an empty list survives is the filter's business
     if fetched is None:
-        raws, added = [window.raw[placed.position] for placed in page], plan.added_fields
+        raws, added = (
+            [window.raw[placed.position] for placed in page],
+            source_keys(plan.added_fields),
+        )
     else:
-        raws, added = _pick(window, page, fetched), ()
+        raws, added = _pick(window, page, fetched), []
     hits = [_edit(bytes(raw), placed.score, added) for raw, placed in zip(raws, page, strict=True)]
     body = splice(window.body, window.raw, hits)
     if plan.added_paths:

@@ -11,6 +11,7 @@ from bridge.config import Profile, Rule, fits
 from bridge.protocol import shape
 from bridge.protocol.messages import Json, Reason, Search, Skip
 from bridge.protocol.question import Question, as_list, find_question
+from bridge.protocol.text import source_keys
 
 DEFAULT_SIZE = 10
 SOURCE_PARAMS = (
@@ -211,7 +212,11 @@ def _fields_to_add(search: Search, wanted: tuple[str, ...]) -> tuple[tuple[str, 
         others += body["script_fields"]
     patterns = [str(entry.get("field") if isinstance(entry, dict) else entry) for entry in others]
     added = tuple(name for name in wanted if not any(fits(pattern, name) for pattern in plain))
-    return added, any(fits(pattern, name) for pattern in patterns for name in wanted)
+    # A dotted field can come back under its parent, mixed with what the client wants from there.
+    parents = {name.partition(".")[0] for name in added if "." in name}
+    shared = any(fits(pattern.partition(".")[0], name) for pattern in plain for name in parents)
+    keys = source_keys(wanted)
+    return added, shared or any(fits(pattern, key) for pattern in patterns for key in keys)
 
 
 def _paths_to_add(

@@ -21,7 +21,10 @@ class HitText(msgspec.Struct, gc=False):
 
 
 def source_keys(fields: Sequence[str]) -> list[str]:
-    """The top-level keys that may hold the fields: `a.b` is under `a`, or is a key itself."""
+    """The top-level keys that may hold the fields: `a.b` is under `a`, or is a key itself.
+
+    That goes for `fields` too, where Elasticsearch groups nested fields under their parent.
+    """
     dotted = (itertools.accumulate(name.split("."), "{}.{}".format) for name in fields)
     return list(dict.fromkeys(itertools.chain.from_iterable(dotted)))
 
@@ -29,7 +32,7 @@ def source_keys(fields: Sequence[str]) -> list[str]:
 @functools.lru_cache(maxsize=256)
 def hit_decoder(fields: tuple[str, ...], from_source: bool) -> msgspec.json.Decoder[HitText]:
     """A decoder that steps over all of a hit but these fields."""
-    keys = dict.fromkeys(source_keys(fields) if from_source else fields, Any)
+    keys = dict.fromkeys(source_keys(fields), Any)
     values = TypedDict("values", keys, total=False)  # type: ignore[misc]
     member: Json = msgspec.field(name="_source" if from_source else "fields", default_factory=dict)
     hit = msgspec.defstruct("Hit", [("values", values, member)], bases=(HitText,), gc=False)

@@ -1,10 +1,14 @@
 """The cluster over HTTP: TLS, several nodes, and when a request may be sent again."""
 
 import asyncio
+import contextlib
 import logging
+import re
 import socket
 import ssl
 import time
+import zlib
+from collections import deque
 from collections.abc import AsyncIterable, Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -27,6 +31,8 @@ REST_SECONDS = 5.0
 _AUTO_HEADERS = ("Accept", "Accept-Encoding", "User-Agent", "Content-Type")
 # A node that is shutting down still answers for a moment, with errors that another would not give.
 _TRY_ANOTHER = (429, 500, 502, 503)
+_FAILURE_BYTES = 1024
+_NODE_GONE = re.compile(rb"node_(closed|disconnected|not_connected)_exception|transport_exception")
 
 _on_sent: ContextVar[Callable[[], None] | None] = ContextVar("on_sent", default=None)
 
@@ -117,32 +123,33 @@ class Upstream:
         timeout = self._settings.search_timeout
         if timeout and not route.endpoint(request.method, path):
             timeout = None
-        nodes = self._in_order()
-        # The last node gets a second try, in case it had only closed an idle connection.
-        tries = [*nodes, nodes[-1]]
-        refusal = None
-        for number, node in enumerate(tries, 1):
-            others_left = number < len(nodes)
+        nodes = deque(self._in_order())
+        # One node gets a second try, for a fault that may be over: it had closed an idle
+        # connection, or another node left the cluster in the middle of the search.
+        second_try = True
+        poor_reply = None
+        while True:
+            node = nodes.popleft()
             try:
                 async with asyncio.timeout(timeout):
                     reply = await self._exchange(node, request, limit, patient, stream)
             except (aiohttp.ClientError, TimeoutError) as cause:
                 error = self._failed(node, cause)
-                if error.reached:
-                    again = repeatable and not error.timed_out and number < len(tries)
-                else:
-                    again = others_left
-                if again:
-                    continue
-                if refusal:
-                    return refusal
-                raise error from cause
-            if reply.rest or not (repeatable and others_left):
-                return reply
-            if reply.response.status not in _TRY_ANOTHER:
-                return reply
-            refusal = reply
-        raise AssertionError("the last try returns or raises")
+                passing = error.reached and repeatable and not error.timed_out
+                if (error.reached and not passing) or not (nodes or (passing and second_try)):
+                    if poor_reply:
+                        return poor_reply
+                    raise error from cause
+            else:
+                if reply.rest or not repeatable:
+                    return reply
+                passing = second_try and _lost_a_node(reply.response)
+                if not passing and not (nodes and reply.response.status in _TRY_ANOTHER):
+                    return reply
+                poor_reply = reply
+            if passing and second_try:
+                nodes.append(node)
+                second_try = False
 
     def _in_order(self) -> list[_Node]:
         if len(self._nodes) == 1:
@@ -217,6 +224,15 @@ async def read_up_to(content: aiohttp.StreamReader, limit: int | None) -> bytes:
         chunks.append(chunk)
         size += len(chunk)
     return b"".join(chunks)
+
+
+def _lost_a_node(response: Response) -> bool:
+    """Whether shards failed because their node went away, so that a replica can now answer."""
+    start = response.body[:_FAILURE_BYTES]
+    if response.headers.get("Content-Encoding") == "gzip":
+        with contextlib.suppress(zlib.error):
+            start = zlib.decompressobj(16 + zlib.MAX_WBITS).decompress(start, _FAILURE_BYTES)
+    return b'"failures"' in start and bool(_NODE_GONE.search(start))
 
 
 def _socket(address: aiohttp.AddrInfoType) -> socket.socket:

@@ -64,6 +64,14 @@ def test_what_elasticsearch_says_about_added_fields_is_stripped_too():
     assert "ignored_field_values" not in page
 
 
+def test_nested_fields_that_elasticsearch_groups_are_read_and_stripped():
+    search = Search(("films",), {"q": "x", "_source": "false"}, {})
+    plan = plan_search(search, Profile("*", body=("reviews.text",)))
+    read = read_window(answer({"fields": {"reviews": [{"text": ["a"]}, {"text": ["b"]}]}}), plan)
+    assert read_texts(read.hits, plan.question.body, 20) == ["a b"]
+    assert b"fields" not in render(plan, read, place(plan, read, [0], [0]), None)
+
+
 def test_hits_out_of_score_order_have_a_ranking_of_their_own():
     with pytest.raises(Skip, match="custom_ranking"):
         read_window(answer({"_score": 1}, {"_score": 2}), planned())

@@ -1,10 +1,13 @@
 """Several upstream nodes, and a cluster behind a path prefix."""
 
+import gzip
+import json
+
 import pytest
 import requests
 
 from bridge.local.opensearch import free_port
-from tests.support.fakes import SEARCH, FakeCluster, proxy_thread
+from tests.support.fakes import SEARCH, FakeCluster, proxied, proxy_thread, window
 from tests.support.wire import mark
 
 
@@ -34,6 +37,20 @@ def test_a_search_moves_on_from_a_failing_node_but_a_write_does_not(fault):
             assert requests.put(f"{url}/films/_doc/1", json={}).status_code in (502, 503)
     assert [seen.method for seen in bad.seen] == ["POST", "PUT"]
     assert [seen.method for seen in good.seen] == ["POST"]
+
+
+@pytest.mark.parametrize(
+    ("cause", "tries"), [("node_closed_exception", 2), ("script_exception", 1)]
+)
+def test_a_search_that_lost_shards_with_their_node_is_tried_once_more(cause, tries):
+    partial = window(3, _shards={"failed": 1, "failures": [{"reason": {"type": cause}}]})
+    packed = gzip.compress(json.dumps(partial).encode())
+    with proxied(lambda call: call.reply(packed, headers=[("Content-Encoding", "gzip")])) as (
+        cluster,
+        url,
+    ):
+        assert requests.get(f"{url}/films/_search?sort=year").json() == partial
+    assert len(cluster.seen) == tries
 
 
 def test_a_refusal_is_kept_when_the_other_nodes_are_down():
