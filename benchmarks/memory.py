@@ -91,7 +91,7 @@ def check_bodies(url):
 
 
 def check_queries(url, count):
-    """Returns the growth over the second half, when bounded caches have filled."""
+    """How far the second half peaks above the first. Bounded caches fill and empty in both."""
     rng = random.Random(0)
     titles = [" ".join(rng.sample(WORDS, 3)) for _ in range(30)]
     titles += ["".join(rng.sample(CHINESE, 3)) for _ in range(30)]
@@ -105,7 +105,7 @@ def check_queries(url, count):
                 tally = dict(sum(marks, Counter()))
                 sizes.append(megabytes(pid, "VmRSS"))
                 print(f"{done + 4 * step:7,} queries: {sizes[-1]:.1f} MB {tally}", flush=True)
-    return sizes[-1] - sizes[4]
+    return max(sizes[5:]) - max(sizes[:5])
 
 
 @click.command(help=__doc__)

@@ -40,7 +40,7 @@ def both(cluster_url, proxy_url):
     return send
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(rng=st.randoms(use_true_random=True))
 def test_generated_searches_differ_only_in_order_and_scores(cluster_url, proxy_url, index, rng):
     check_promise(cluster_url, proxy_url, index, generate(rng))

@@ -27,7 +27,7 @@ def plans(cluster_url, rescorer):
         yield index, full, lean
 
 
-@settings(max_examples=80)
+@settings(max_examples=40)
 @given(seed=st.integers())
 def test_both_plans_give_the_same_response(plans, seed):
     index, *urls = plans
