@@ -53,7 +53,7 @@ class Evidence:
 
     @cached_property
     def in_title(self) -> Floats:
-        """(hits, topic terms): 1 where the title has the term."""
+        """(hits, topic terms): 1 where the title has the term, less for only a synonym."""
         present: Floats = np.minimum(self.window.term_counts[0], 1)
         return present
 
@@ -65,7 +65,9 @@ class Evidence:
 
     @cached_property
     def focus(self) -> Floats:
-        focus: Floats = self.in_title.sum(axis=1) / np.maximum(self.window.lengths[0], 1)
+        focus: Floats = np.minimum(
+            self.in_title.sum(axis=1) / np.maximum(self.window.lengths[0], 1), 1
+        )
         return focus
 
     @cached_property

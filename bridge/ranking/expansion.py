@@ -19,7 +19,7 @@ CONTEXT_BODY_CHARS = {"zh": 30, "en": 120}
 QUESTION_WEIGHT = 3
 MAX_SYNONYMS = 8
 MAX_OWN_SYNONYMS = 64
-MIN_CONFIDENCE = 0.05
+MIN_CONFIDENCE = 0.1
 MIN_STRENGTH = 0.05
 """A word that has the sense less often than this nearly always means something else."""
 
@@ -54,7 +54,7 @@ class Expander:
         for sense in senses:
             if sense.chosen:
                 for word, strength in _synonyms(self.lexicon, keyword.word, sense.synset):
-                    found[word] = max(found.get(word, 0.0), strength * sense.score)
+                    found[word] = max(found.get(word, 0.0), sense.score * strength**0.5)
         best = sorted(found, key=found.__getitem__, reverse=True)
         if self.weighted:
             kept = {

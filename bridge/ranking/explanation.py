@@ -108,7 +108,7 @@ def explain_titles(window: Window, hits: Sequence[Hit], ranking: Ranking) -> lis
     if not hits:
         return []
     ranks = {position: rank for rank, position in enumerate(ranking.order, 1)}
-    similarities, marks = title_similarity(window).tolist(), _marks(window)
+    similarities, marks = title_similarity(window).tolist(), find_marks(window)
     return [
         ExplainedTitle(
             hit.title,
@@ -122,7 +122,7 @@ def explain_titles(window: Window, hits: Sequence[Hit], ranking: Ranking) -> lis
     ]
 
 
-def _marks(window: Window) -> list[list[Mark]]:
+def find_marks(window: Window) -> list[list[Mark]]:
     phrases, credit, literals = window.keyword_phrases
     marks: list[list[Mark]] = [[] for _ in range(window.size)]
     positions, found = window.keyword_matches

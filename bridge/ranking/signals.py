@@ -82,8 +82,8 @@ def feedback(evidence: Evidence) -> Floats:
 
 
 def support(evidence: Evidence) -> Floats:
-    """Resemblance to the promising hits other than itself."""
-    return evidence.support
+    """Resemblance to the promising hits other than itself, for a hit that has promise too."""
+    return evidence.support * evidence.promise**2
 
 
 def neighbours(evidence: Evidence) -> Floats:

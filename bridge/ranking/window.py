@@ -126,8 +126,17 @@ class Window:
 
     @cached_property
     def term_counts(self) -> Floats:
+        """Of the topic terms. A synonym stands in for its keyword's, by its confidence."""
         _, fields, slots = self.occurrences
-        return self.count(fields, slots, len(self.topic_terms))
+        counts = self.count(fields, slots, len(self.topic_terms))
+        phrases, credit, literals = self.keyword_phrases
+        if len(phrases) > literals:
+            spelled = [
+                [term in phrase for term in self.topic_terms] for phrase in phrases[:literals]
+            ]
+            stands_for = credit[literals:] @ np.minimum(credit[:literals].T @ spelled, 1)
+            np.maximum(counts, self.phrase_counts[:, :, literals:] @ stands_for, out=counts)
+        return counts
 
     @cached_property
     def keyword_phrases(self) -> KeywordPhrases:
