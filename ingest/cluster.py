@@ -92,7 +92,7 @@ class Cluster:
         self.url = parts._replace(auth=None, query=None, fragment=None).url.rstrip("/")
         self.patience = patience
         self._reached = False
-        self._headers = _authorization(credentials, parts.auth)
+        self.headers = _authorization(credentials, parts.auth)
         self._pool = urllib3.PoolManager(
             maxsize=connections + 1,
             ca_certs=credentials.ca_cert or None,
@@ -112,7 +112,7 @@ class Cluster:
                 method,
                 self.url + path,
                 body=body if bulk or body is None else msgspec.json.encode(body),
-                headers={**self._headers, "Content-Type": media_type},
+                headers={**self.headers, "Content-Type": media_type},
             )
         except exceptions.HTTPError as error:
             if isinstance(error, exceptions.SSLError) and "EOF" not in str(error):

@@ -21,8 +21,9 @@ BAD_BYTES = (
 _BLOCK_BYTES = 256 * 1024
 _ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("gb18030", "big5hkscs", "cp1252", "cp932", "cp949"),
+    *("gb18030", "big5hkscs", "cp1252"),
 )
+_MIN_CONFIDENCE = 0.015
 # Cut in fours, which keeps UTF-16 and UTF-32 aligned.
 _ASCII_RUN = re.compile(rb"([\t-~]{4})(?:[\t-~]{4})++")
 _BEYOND_ASCII = re.compile(rb"[\0\x80-\xff]")
@@ -59,21 +60,13 @@ def _detect(sample: bytes) -> str:
         sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8", compat_names=False
     )
     encoding = guess["encoding"] or "utf-8"
-    if doubt := _doubt(sample, encoding):
-        raise UnreadableError(f"{doubt}. Name its encoding with --encoding")
+    # A code page accepts almost any bytes, so a wrong one would garble text without an error.
+    if not encoding.startswith("utf") and guess["confidence"] < _MIN_CONFIDENCE:
+        raise UnreadableError(
+            "its encoding is unclear: it is in a foreign code page, or mixes UTF-8 with other "
+            "bytes. Name the encoding with --encoding"
+        )
     return "cp950" if encoding == "big5hkscs" else encoding  # Big5 as Windows writes it
-
-
-def _doubt(sample: bytes, encoding: str) -> str | None:
-    """A code page accepts almost any bytes, so a wrong one garbles text without an error."""
-    if encoding.startswith("utf"):
-        return None
-    text = sample.decode("utf-8", "replace")
-    if len(text) - len(text.encode("ascii", "ignore")) > 2 * text.count("\ufffd"):
-        return "it mixes UTF-8 with other bytes; read as utf-8, only their rows are rejected"
-    if encoding == "cp1252" and re.search(rb"[\xc0-\xff]{5}", sample):
-        return "it is not Unicode, nor a Chinese or Western code page"
-    return None
 
 
 def lines(blocks: Iterable[str]) -> Iterator[str]:

@@ -59,10 +59,13 @@ def open_judged(
     config: Path | None,
     **where: Any,
 ) -> Iterator[tuple["Collection", "Target", "Settings"]]:
+    from bridge.config import load_settings
     from bridge.evaluation.collection import read_collection
+    from bridge.evaluation.profiles import searched_fields
     from bridge.evaluation.runs import settings_for
     from bridge.evaluation.target import open_target
 
     collection = read_collection(path, queries=queries, corpus=corpus, split=split)
-    with open_target(collection, **where) as target:
+    profile = load_settings(config).profile_for(where["index"] or "*")
+    with open_target(collection, fields=searched_fields(profile), **where) as target:
         yield collection.sample(max_queries), target, settings_for(target, config)

@@ -9,7 +9,7 @@ import click
 from bridge.errors import SensebridgeError
 
 INDEX = "demo"
-SAMPLE_QUERIES = ("儿童电影有哪些", "car repair")
+SAMPLE_QUERIES = ("电脑病毒", "car repair")
 HITS_SHOWN = 8
 
 

@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from msgspec import structs
 
 from bridge.cli._judged import judged_options, open_judged, writable
 
@@ -23,11 +24,12 @@ def command(out: Path, **given: Any) -> None:
     only if the fit beats the weights in use on queries that it has not seen.
     """
     from bridge.evaluation import runs, tuning
+    from bridge.evaluation.profiles import to_toml
 
     if out.exists():
         raise click.UsageError(f"{out} exists. Move it, or choose another --out.")
     with open_judged(**given) as (collection, target, settings):
-        examples = runs.examples(collection, target, settings)
+        examples = [window.example for window in runs.judged_windows(collection, target, settings)]
     if len(examples) < tuning.MIN_QUERIES:
         click.echo(
             f"There is too little evidence: {len(examples)} of {len(collection.queries)} judged "
@@ -46,5 +48,7 @@ def command(out: Path, **given: Any) -> None:
             "not lie above 0. No profile was written."
         )
         return
-    out.write_bytes(tuning.profile_toml(profile, given["index"] or "*", result.weights))
+    weights = {**profile.weights, **result.weights}
+    tuned = structs.replace(profile, index=given["index"] or "*", weights=weights)
+    out.write_text(to_toml(tuned), encoding="utf-8")
     click.echo(f"Wrote {out}. Use it with: sensebridge serve --config {out}")

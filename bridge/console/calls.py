@@ -10,8 +10,8 @@ from multidict import CIMultiDict
 
 from bridge.config import Name, Settings
 from bridge.console.trust import Refusal
+from bridge.evaluation.profiles import searched_fields
 from bridge.protocol import route
-from bridge.protocol.question import USUAL_BODY
 from bridge.search import Options, Request
 
 _TARGET = re.compile(r'/[!"$-~]*')
@@ -68,8 +68,7 @@ class SearchCall(Struct, frozen=True, forbid_unknown_fields=True):
             return self.request
         if self.request or not (self.index and self.query):
             raise Refusal(400, "bad_call", "Give either `index` and `query`, or `request`.")
-        profile = settings.profile_for(self.index)
-        fields = [profile.title, *(USUAL_BODY if profile.body is None else profile.body)]
+        fields = searched_fields(settings.profile_for(self.index))
         match = json.dumps({"query": self.query, "fields": fields}, ensure_ascii=False)
         # Laid out for the editor, which starts from the last search.
         body = f'{{\n  "size": {self.size},\n  "query": {{\n    "multi_match": {match}\n  }}\n}}'

@@ -11,11 +11,12 @@ from msgspec import structs
 from bridge.config import Profile
 from bridge.console.answer import Answer, read_answer
 from bridge.console.listing import Row, against, list_hits
-from bridge.console.profiles import controls, to_toml
+from bridge.console.profiles import controls
+from bridge.evaluation.profiles import to_toml
 from bridge.protocol import codec, route
 from bridge.protocol.messages import Reason, Skip
 from bridge.ranking import Explanation, Hit, supports
-from bridge.ranking.explanation import ExplainedTitle, explain_titles
+from bridge.ranking.explanation import Mark, find_marks
 from bridge.ranking.results import MAX_TITLE_CHARS
 from bridge.ranking.window import Window
 from bridge.search import Options, Request, Result, Searcher
@@ -67,7 +68,7 @@ async def compare(searcher: Searcher, request: Request, options: Options) -> Com
 
     result, start, index = outcome.result, _start(params, request.body), ",".join(names)
     explanation, toml = None, None
-    excerpts: Sequence[ExplainedTitle] = ()
+    excerpts: Sequence[Sequence[Mark]] = ()
     with suppress(Skip):
         profile = choose_profile(settings, names, options)
         toml = to_toml(structs.replace(profile, index=index, shadow=configured.shadow))
@@ -99,7 +100,7 @@ async def compare(searcher: Searcher, request: Request, options: Options) -> Com
 
 def _explain(
     searcher: Searcher, profile: Profile, result: Result
-) -> tuple[Explanation | None, Sequence[ExplainedTitle]]:
+) -> tuple[Explanation | None, Sequence[Sequence[Mark]]]:
     """How the window was ranked, and the marks in the start of each hit's body."""
     if result.skipped not in (None, "no_hits") or not supports(result.question):
         return None, ()
@@ -113,7 +114,7 @@ def _explain(
         return explanation, ()
     excerpts = [Hit(hit.body[:MAX_TITLE_CHARS]) for hit in result.hits]
     window = Window(question, result.ranking.expansions, excerpts)
-    return explanation, explain_titles(window, excerpts, result.ranking)
+    return explanation, find_marks(window)
 
 
 def _start(params: Mapping[str, str], body: bytes) -> int:

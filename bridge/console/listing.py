@@ -58,7 +58,7 @@ def list_hits(
     start: int,
     profile: Profile,
     titles: Sequence[ExplainedTitle] = (),
-    excerpts: Sequence[ExplainedTitle] = (),
+    excerpts: Sequence[Sequence[Mark]] = (),
 ) -> Listing:
     """`start` is the search's `from`. `titles` and `excerpts` explain the window, if given."""
     result = outcome.result
@@ -70,7 +70,7 @@ def list_hits(
             name.index,
             name.id,
             _pieces(hit.title, titles[at].marks if titles else ()),
-            _pieces(hit.body[:MAX_TITLE_CHARS], excerpts[at].marks if excerpts else ()),
+            _pieces(hit.body[:MAX_TITLE_CHARS], excerpts[at] if excerpts else ()),
             engine_rank=at + 1,
             rank=rank,
             engine_score=hit.score,

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import ingest
 from bridge.errors import SensebridgeError
-from bridge.evaluation.judgements import parse_csv, text_lines
+from bridge.evaluation.judgements import parse_csv
+from bridge.text_files import read_text
 
 _TREC_TOPIC = re.compile(r"<num>\s*(?:Number:)?\s*([^\s<]+).*?<title>\s*(?:Topic:)?([^<]*)", re.S)
 
@@ -76,6 +77,6 @@ def _read_queries(path: Path) -> dict[str, str]:
             return {row.get("_id", ""): row.get("text") or "" for row in ingest.read(path)}
         except ingest.IngestError as error:
             raise SensebridgeError(str(error)) from error
-    lines = text_lines(path.read_bytes(), str(path))
-    pairs = _TREC_TOPIC.findall("".join(lines)) or [line.split(maxsplit=1) for line in lines]
+    text = read_text(path)
+    pairs = _TREC_TOPIC.findall(text) or [line.split(maxsplit=1) for line in text.splitlines()]
     return {pair[0]: " ".join(pair[1].split()) for pair in pairs if len(pair) == 2}

@@ -32,13 +32,18 @@ class Example:
     @classmethod
     def of(cls, ranking: Ranking, grades: Sequence[float], judged: Sequence[float]) -> "Example":
         """`grades` are the ranked hits', in the engine's order; `judged` are all of the query's."""
-        signals = np.array([ranking.signals[name] for name in SIGNALS]).T
         ideal = _dcg(np.sort(np.maximum(judged, 0))[::-1])
-        return cls(ranking.language, signals, np.maximum(np.array(grades, float), 0), ideal)
+        return cls(
+            ranking.language, signal_matrix(ranking), np.maximum(np.array(grades, float), 0), ideal
+        )
 
     def ndcg(self, weights: Weights) -> float:
         scores = self.signals @ _vector(weights[self.language])
         return _dcg(self.grades[np.argsort(-scores, kind="stable")]) / (self.ideal or 1)
+
+
+def signal_matrix(ranking: Ranking) -> Floats:
+    return np.array([ranking.signals[name] for name in SIGNALS]).T
 
 
 def fit(
@@ -47,12 +52,12 @@ def fit(
     *,
     pull: float,
     tie: float = 0.0,
-    signals: Sequence[str] = tuple(SIGNALS),
+    limits: Mapping[str, tuple[float, float | None]] | None = None,
 ) -> dict[str, dict[str, float]]:
     """The weights, none negative, that maximise the mean over groups of each group's mean nDCG.
 
     `pull` is the price of the squared distance from `prior`, and `tie` of that between languages.
-    Signals that are not in `signals` get 0.
+    `limits` gives some signals a least and a greatest weight.
     """
     languages = list(prior)
     start = np.array([_vector(prior[language]) for language in languages])
@@ -74,8 +79,10 @@ def fit(
             gradient[row] -= slope
         return float(value), gradient.ravel()
 
-    bounds = [(0, None if name in signals else 0) for _ in languages for name in SIGNALS]
-    best = scipy.optimize.minimize(loss, start.ravel(), jac=True, method="L-BFGS-B", bounds=bounds)
+    bounds = [(limits or {}).get(name, (0, None)) for _ in languages for name in SIGNALS]
+    best = scipy.optimize.minimize(
+        loss, start.ravel(), jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-7}
+    )
     return {
         language: dict(zip(SIGNALS, row.round(2).tolist(), strict=True))
         for language, row in zip(languages, best.x.reshape(start.shape), strict=True)
@@ -96,18 +103,18 @@ class _Batch:
                 leads.append(np.delete(signals, hit, axis=0) - signals[hit])
                 owners.append(np.full(len(top) - 1, len(gains)))
                 gains.append(share * grades[hit] / example.ideal)
-        self._leads = np.concatenate([np.empty((0, len(SIGNALS))), *leads])
+        self._leads = np.concatenate([np.empty((0, len(SIGNALS))), *leads], dtype=np.float32)
         self._owners = np.concatenate([np.empty(0, np.intp), *owners])
         self._gains = np.array(gains)
 
     def smooth_ndcg(self, weights: Floats) -> tuple[float, Floats]:
         """The value and its gradient, with a rank being 1 plus each rival's chance to be ahead."""
-        ahead = 0.5 + 0.5 * np.tanh(SHARPNESS / 2 * (self._leads @ weights))
+        ahead = 0.5 + 0.5 * np.tanh(SHARPNESS / 2 * (self._leads @ weights.astype(np.float32)))
         ranks = 1 + np.bincount(self._owners, ahead, len(self._gains))
         discounts = np.log2(ranks + 1)
         by_rank = -self._gains / (discounts**2 * (ranks + 1) * np.log(2))
         slopes = by_rank[self._owners] * SHARPNESS * ahead * (1 - ahead)
-        return float((self._gains / discounts).sum()), slopes @ self._leads
+        return float((self._gains / discounts).sum()), slopes.astype(np.float32) @ self._leads
 
 
 def _vector(weights: Mapping[str, float]) -> Floats:

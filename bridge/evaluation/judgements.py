@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from bridge.errors import SensebridgeError
-from ingest import IngestError, decoding
+from bridge.text_files import decode
 
 MAX_GRADE = 1000
 HEADER_SEARCH_LINES = 20
@@ -40,7 +40,8 @@ def to_csv(judgements: Iterable[Judgement]) -> str:
 def parse_csv(data: bytes, name: str) -> list[Judgement]:
     """Read a table with query, id and grade columns, or TREC's four columns with no header."""
     judgements: dict[tuple[str, str], Judgement] = {}
-    for line, (query, id, grade) in _rows(text_lines(data, name), name):
+    lines = io.StringIO(decode(data, name), newline="").readlines()
+    for line, (query, id, grade) in _rows(lines, name):
         place = f"{name}, line {line}"
         if not grade.strip():
             continue  # listed, but not judged yet
@@ -61,15 +62,6 @@ def parse_csv(data: bytes, name: str) -> list[Judgement]:
     if not judgements:
         raise SensebridgeError(f"{name} holds no judgements.")
     return list(judgements.values())
-
-
-def text_lines(data: bytes, name: str) -> list[str]:
-    try:
-        lines = list(decoding.lines(decoding.text_blocks(io.BytesIO(data), None, lambda _: None)))
-        "".join(lines).encode()
-    except (IngestError, UnicodeError) as error:
-        raise SensebridgeError(f"{name} is not text in one encoding. Save it as UTF-8.") from error
-    return lines
 
 
 def _rows(lines: Sequence[str], name: str) -> Iterator[tuple[int, Sequence[str]]]:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 from rich.progress import track
@@ -17,9 +18,8 @@ from bridge.evaluation.collection import Collection
 from bridge.evaluation.fitting import Example
 from bridge.evaluation.target import Target
 from bridge.local.cache import console
-from bridge.ranking import DEFAULT_WEIGHTS, SIGNALS
+from bridge.ranking import DEFAULT_WEIGHTS, SIGNALS, Hit
 from bridge.search import Options, Outcome, Searcher, Upstream, UpstreamError
-from bridge.search.searcher import Rescorers
 from ingest.cluster import explain
 
 _ENGINE_ORDER = {
@@ -69,13 +69,7 @@ def settings_for(target: Target, config: Path | None = None) -> Settings:
     return load_settings(config, upstream=target.url, upstream_ca=ca, indices="*", max_backlog=1e9)
 
 
-def run_mode(
-    mode: str,
-    collection: Collection,
-    target: Target,
-    settings: Settings,
-    rescorers: Rescorers | None = None,
-) -> Run:
+def run_mode(mode: str, collection: Collection, target: Target, settings: Settings) -> Run:
     run = Run()
 
     def record(query: str, outcome: Outcome, ids: list[str]) -> None:
@@ -89,14 +83,19 @@ def run_mode(
             ids = sorted(ids, key=lambda id: -scores.get(id, -1))
         run.documents[query] = list(dict.fromkeys(ids))
 
-    asyncio.run(_search_all(mode, collection, target, settings, rescorers, record))
+    asyncio.run(_search_all(mode, collection, target, settings, record))
     return run
 
 
-def examples(
-    collection: Collection, target: Target, settings: Settings, rescorers: Rescorers | None = None
-) -> list[Example]:
-    """The signals and grades of each query that the blend rescores."""
+class Judged(NamedTuple):
+    """A rescored window with its grades."""
+
+    question: str
+    hits: Sequence[Hit]
+    example: Example
+
+
+def judged_windows(collection: Collection, target: Target, settings: Settings) -> list[Judged]:
     found = []
 
     def record(query: str, outcome: Outcome, _: Sequence[str]) -> None:
@@ -104,9 +103,10 @@ def examples(
         if result.ranking and not result.skipped:
             ids = [msgspec.json.decode(raw, type=_Identified).id for raw in result.raw_hits]
             window = [grades.get(id, 0) for id in ids]
-            found.append(Example.of(result.ranking, window, list(grades.values())))
+            example = Example.of(result.ranking, window, list(grades.values()))
+            found.append(Judged(result.question, result.hits, example))
 
-    asyncio.run(_search_all("blend", collection, target, settings, rescorers, record))
+    asyncio.run(_search_all("blend", collection, target, settings, record))
     return found
 
 
@@ -115,12 +115,11 @@ async def _search_all(
     collection: Collection,
     target: Target,
     settings: Settings,
-    rescorers: Rescorers | None,
     record: Callable[[str, Outcome, list[str]], None],
 ) -> None:
     any_judged = False
     async with Upstream(settings) as upstream:
-        searcher = Searcher(settings, upstream, rescorers)
+        searcher = Searcher(settings, upstream)
         quiet = not console.is_terminal
         for query in track(
             collection.queries, mode, console=console, transient=True, disable=quiet

@@ -8,8 +8,8 @@ from xml.etree import ElementTree
 
 from bridge.errors import SensebridgeError
 from bridge.lexicon import Pos
-from bridge.lexicon.text_files import read_text
 from bridge.lexicon.wordnet import POS_OF_TYPE
+from bridge.text_files import read_text
 
 _TAGS: dict[str, Pos] = {"NOUN": "n", "VERB": "v", "ADJ": "a", "ADV": "r", **POS_OF_TYPE}
 _WORD = re.compile(r"\w+(?:-\w+)*")

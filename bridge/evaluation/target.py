@@ -3,7 +3,7 @@
 import contextlib
 import json
 import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -22,7 +22,7 @@ Analysis = Literal["default", "tuned", "sensebridge"]
 
 DEPTH = 100
 PLACEHOLDER = "{{query}}"
-PLAIN_TEMPLATE = {"query": {"multi_match": {"query": PLACEHOLDER, "fields": ["title", "text"]}}}
+FIELDS = ("title", "text")
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,7 @@ def open_target(
     url: str,
     *,
     index: str | None = None,
+    fields: Sequence[str] = FIELDS,
     analysis: Analysis = "default",
     template: Path | None = None,
     judged_only: bool = False,
@@ -57,7 +58,7 @@ def open_target(
         try:
             cluster = Cluster(url, ingest.Credentials.from_environment(), 1, patience=0)
             stack.callback(cluster.close)
-            search: Json = PLAIN_TEMPLATE
+            search = _template(fields)
             if index is None:
                 body, search = _analysed(analysis, collection)
                 index = f"sensebridge-eval-{secrets.token_hex(4)}"
@@ -65,7 +66,7 @@ def open_target(
                 _load(collection, url, index, body)
         except ingest.IngestError as error:
             raise SensebridgeError(str(error)) from error
-        yield Target(cluster.url, index, own_template or search, cluster._headers, judged_only)
+        yield Target(cluster.url, index, own_template or search, cluster.headers, judged_only)
 
 
 def _load(collection: Collection, url: str, index: str, body: Json) -> None:
@@ -88,20 +89,23 @@ def _delete(cluster: Cluster, index: str) -> None:
 def _analysed(analysis: Analysis, collection: Collection) -> tuple[Json, Json]:
     """A create-index body, and the search template that suits it."""
     if analysis == "sensebridge":
-        return index_body(), PLAIN_TEMPLATE
+        return index_body(), _template(FIELDS)
     field: Json = {"type": "text"}
-    search: Json = PLAIN_TEMPLATE
+    search = _template(FIELDS)
     if analysis == "tuned":
         chinese = language_of(" ".join(collection.queries.values())) == "zh"
         analyzer = "cjk" if chinese else "english"
         field["fields"] = {analyzer: {"type": "text", "analyzer": analyzer}}
-        fields = [f"title.{analyzer}", f"text.{analyzer}", *(("title", "text") if chinese else ())]
-        match = {"query": PLACEHOLDER, "type": "most_fields", "fields": fields}
-        search = {"query": {"multi_match": match}}
+        fields = [*(f"{name}.{analyzer}" for name in FIELDS), *(FIELDS if chinese else ())]
+        search = _template(fields, type="most_fields")
     return {
         "settings": {"number_of_shards": 1, "number_of_replicas": 0},
-        "mappings": {"dynamic": False, "properties": {"title": field, "text": field}},
+        "mappings": {"dynamic": False, "properties": dict.fromkeys(FIELDS, field)},
     }, search
+
+
+def _template(fields: Sequence[str], **options: str) -> Json:
+    return {"query": {"multi_match": {"query": PLACEHOLDER, "fields": list(fields), **options}}}
 
 
 def _read_template(path: Path) -> Json:
@@ -112,7 +116,7 @@ def _read_template(path: Path) -> Json:
     if not isinstance(template, dict) or PLACEHOLDER not in json.dumps(template.get("query")):
         raise SensebridgeError(
             f"{path} must be a search body with {PLACEHOLDER} in its query, such as "
-            f"{json.dumps(PLAIN_TEMPLATE)}."
+            f"{json.dumps(_template(FIELDS))}."
         )
     return template
 

@@ -4,9 +4,6 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import msgspec
-
-from bridge.config import DEFAULT_PROFILE, Profile
 from bridge.evaluation.fitting import Example, fit
 from bridge.evaluation.report import Estimate
 from bridge.ranking import DEFAULT_WEIGHTS, Weights
@@ -51,14 +48,3 @@ def tune(examples: Sequence[Example], overrides: Weights | None = None) -> Tunin
         Estimate.of(gains),
         {language: table for language, table in fitted(examples).items() if language in languages},
     )
-
-
-def profile_toml(profile: Profile, index: str, weights: Weights) -> bytes:
-    """A config file with `profile` for `index`, under new weights."""
-    table = {
-        name: value
-        for name, value in msgspec.structs.asdict(profile).items()
-        if value != getattr(DEFAULT_PROFILE, name)
-    }
-    table = {"index": index} | table | {"index": index, "weights": {**profile.weights, **weights}}
-    return msgspec.toml.encode({"profiles": [table]}, enc_hook=lambda path: str(path.resolve()))

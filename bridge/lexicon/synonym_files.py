@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from bridge.errors import SensebridgeError
-from bridge.lexicon.text_files import read_text
+from bridge.text_files import read_text
 
 _CILIN_CODE = re.compile(r"[A-Z][a-z]\d\d[A-Z]\d\d([=#@])")
 _SOLR_TOKEN = re.compile(r"\\.|=>|.")

@@ -14,7 +14,6 @@ CORPORA = (
     "wordnet",
     "omw-1.4/cow",
     "extended_omw/wikt/wn-wikt-cmn.tab",
-    "wordnet_ic",
     "semcor",
     "stopwords",
 )

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from bridge.errors import SensebridgeError
 from bridge.lexicon import Lexicon
-from bridge.lexicon.text_files import read_text
 from bridge.lexicon.wordnet import POS_OF_TYPE
+from bridge.text_files import read_text
 from bridge.wsd.senses import Context, Method, Ranking, Target, content_words, rank_senses
 
 WINDOW = 50

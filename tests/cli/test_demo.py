@@ -24,9 +24,7 @@ def test_the_demo_serves_a_reordered_search_and_ctrl_c_leaves_nothing(tmp_path):
         while "Ctrl-C" not in shown and (line := demo.stdout.readline()):
             shown += line
         proxy, direct = re.findall(r"(?:Console|Direct): +(http://[\d.:]+)", shown)
-        search = {
-            "query": {"multi_match": {"query": "儿童电影有哪些", "fields": ["title", "text"]}}
-        }
+        search = {"query": {"multi_match": {"query": "电脑病毒", "fields": ["title", "text"]}}}
         before, after = (
             urllib3.request("POST", f"{url}/demo/_search", json=search) for url in (direct, proxy)
         )

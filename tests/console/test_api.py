@@ -6,7 +6,7 @@ import pytest
 import urllib3
 
 from bridge.config import Profile, load_settings
-from bridge.console.profiles import to_toml
+from bridge.evaluation.profiles import to_toml
 
 PROOF = {"X-Sensebridge-Console": "1"}
 QUESTION = "儿童电影有哪些"
