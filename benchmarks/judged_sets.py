@@ -1,0 +1,25 @@
+"""The five judged collections, each indexed with plain BM25 in two ways."""
+
+import contextlib
+
+from bridge.evaluation.collection import read_collection
+from bridge.evaluation.target import open_target
+
+SETS = ("qbqtc-early", "dureader", "drcd", "cranfield", "scifact")
+ANALYSES = ("default", "tuned")
+# Its pool holds the titles of many queries, few of which are judged for any one.
+JUDGED_ONLY = {"qbqtc-early"}
+
+
+@contextlib.contextmanager
+def judged_sets(data, url, max_queries=None):
+    """(set, analysis) -> (collection, target), in temporary indices."""
+    with contextlib.ExitStack() as stack:
+        opened = {}
+        for name in SETS:
+            collection = read_collection(data / "ranking" / name).sample(max_queries)
+            for analysis in ANALYSES:
+                where = {"analysis": analysis, "judged_only": name in JUDGED_ONLY}
+                target = stack.enter_context(open_target(collection, url, **where))
+                opened[name, analysis] = collection, target
+        yield opened

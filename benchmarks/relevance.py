@@ -1,0 +1,108 @@
+"""Relevance through a running proxy with default settings.
+
+python -m benchmarks.relevance DATA --url http://127.0.0.1:9200 [--web-index web]
+
+With --web-index, an index of scale/web-500k.jsonl.xz made by `sensebridge ingest`, it also repeats
+the WPL paper's three runs.
+"""
+
+import random
+from pathlib import Path
+from statistics import mean
+
+import click
+import urllib3
+
+import ingest
+from benchmarks.judged_sets import ANALYSES, SETS, judged_sets
+from benchmarks.markdown import print_table
+from bridge.evaluation import runs
+from bridge.evaluation.collection import Collection, read_collection
+from bridge.evaluation.report import MAIN_MEASURE, MEASURES, compare
+from bridge.evaluation.target import open_target
+from tests.support.serve import Serve
+
+HTTP_MODES = ("off", "paper", "blend")
+PAPER_RUNS = ("off", "widened", "widened-paper", "paper", "blend", "overlap", "wordnet-for-hownet")
+KNOWN_ITEMS = 300
+
+
+def through_proxy(proxy, collection, target, modes=HTTP_MODES):
+    results = {mode: runs.Run() for mode in modes}
+    for query in collection.queries:
+        request = target.request(collection, query)
+        for mode, run in results.items():
+            headers = {**request.headers, "X-Sensebridge-Mode": mode}
+            url = proxy.url + request.target
+            answer = urllib3.request("POST", url, body=request.body, headers=headers, timeout=60)
+            run.documents[query] = [hit["_id"] for hit in answer.json()["hits"]["hits"]]
+    return compare(collection, results).modes
+
+
+def five_sets(data, url, proxy):
+    with judged_sets(data, url) as opened:
+        for analysis in ANALYSES:
+            rows, gains = [], []
+            for name in SETS:
+                collection, target = opened[name, analysis]
+                off, paper, blend = through_proxy(proxy, collection, target).values()
+                gains.append([mode.changes[MAIN_MEASURE].mean for mode in (paper, blend)])
+                rows.append(
+                    [
+                        name,
+                        f"{len(collection.queries):,}",
+                        f"{off.measures[MAIN_MEASURE].mean:.3f}",
+                        f"{gains[-1][0]:+.3f}",
+                        blend.changes[MAIN_MEASURE].as_change(),
+                        f"{blend.won} / {blend.lost}",
+                    ]
+                )
+            rows.append(
+                ["Mean", "", "", *(f"{mean(g):+.3f}" for g in zip(*gains, strict=True)), ""]
+            )
+            header = ["Set", "Queries", "Engine", "`paper`", "`blend` (95% interval)", "Won / lost"]
+            print_table(f"nDCG@10, {analysis} index", header, rows)
+
+        rows = []
+        for name in ("dureader", "cranfield", "scifact"):
+            collection, target = opened[name, "tuned"]
+            modes = through_proxy(proxy, known_items(collection), target, ("off", "blend"))
+            rows.append([name, *(f"{mode.measures['MRR'].mean:.3f}" for mode in modes.values())])
+        print_table("MRR of a document searched by its title", ["Set", "Engine", "`blend`"], rows)
+
+
+def known_items(collection):
+    """A check that fitting never saw: feedback must not bury the one document that is asked for."""
+    titled = {}
+    for document in ingest.read(collection.corpus):
+        titled.setdefault(document["title"], {})[document["_id"]] = 1
+    titles = random.Random(0).sample(sorted(filter(None, titled)), KNOWN_ITEMS)
+    return Collection(collection.name, {title: title for title in titles}, titled, None)
+
+
+def paper_runs(data, url, index):
+    for name in SETS[:2]:
+        collection = read_collection(data / "ranking" / name)
+        with open_target(collection, url, index=index) as target:
+            settings = runs.settings_for(target)
+            results = {m: runs.run_mode(m, collection, target, settings) for m in PAPER_RUNS}
+        rows = [
+            [f"`{mode}`", *(f"{estimate.mean:.3f}" for estimate in report.measures.values())]
+            for mode, report in compare(collection, results).modes.items()
+        ]
+        print_table(f"{name} judgements on {index}", ["Mode", *MEASURES], rows)
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, path_type=Path))
+@click.option("--url", required=True, help="A cluster in which temporary indices may be made.")
+@click.option("--web-index")
+def main(data, url, web_index):
+    with Serve("--upstream", url) as proxy:
+        five_sets(data, url, proxy)
+    if web_index:
+        paper_runs(data, url, web_index)
+
+
+if __name__ == "__main__":
+    main()

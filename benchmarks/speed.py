@@ -1,0 +1,238 @@
+"""Latency, CPU and memory of the proxy, against the same searches sent direct.
+
+python -m benchmarks.speed DATA --url http://127.0.0.1:9200 --web-index web [--only PART]
+
+The web index is scale/web-500k.jsonl.xz, loaded by `sensebridge ingest`. Every table starts a new
+proxy, so it has seen none of the queries. Linux only.
+"""
+
+import contextlib
+import dataclasses
+import itertools
+import json
+import random
+import time
+from pathlib import Path
+from statistics import mean
+
+import click
+import urllib3
+
+import ingest
+from benchmarks.markdown import print_table
+from benchmarks.timing import Client, cpu_seconds, interleave, memory
+from bridge import Hit, Rescorer
+from bridge.evaluation.collection import read_collection
+from bridge.evaluation.target import open_target
+from bridge.ranking import supports
+from tests.support.serve import Serve
+
+SAMPLE = 200
+RERANKED = 10
+ENGINE_WARM_UP = 1500
+HIGHLIGHT = {"highlight": {"fields": {"title": {}, "text": {}}}}
+
+
+@dataclasses.dataclass
+class Corpus:
+    name: str
+    url: str
+    index: str
+    queries: list
+
+    def search(self, client, size, **extra):
+        return lambda query: client.post(f"/{self.index}/_search", body(query, size) | extra)
+
+    def msearch(self, client, size):
+        return lambda queries: client.post(
+            f"/{self.index}/_msearch", *(part for q in queries for part in ({}, body(q, size)))
+        )
+
+    def hits(self, query):
+        found = json.loads(self.search(Client(self.url), 100)(query))["hits"]["hits"]
+        return [
+            Hit(h["_source"]["title"], h["_source"].get("text", ""), h["_score"]) for h in found
+        ]
+
+
+def body(query, size):
+    return {"size": size, "query": {"multi_match": {"query": query, "fields": ["title", "text"]}}}
+
+
+def phrase_rescore(corpus, client):
+    def search(query):
+        phrase = {"rescore_query": {"match_phrase": {"title": {"query": query, "slop": 2}}}}
+        return corpus.search(client, 10, rescore={"window_size": 100, "query": phrase})(query)
+
+    return search
+
+
+@contextlib.contextmanager
+def new_proxy(url):
+    with Serve("--upstream", url) as proxy:
+        Client(proxy.url).post("/_count", {})
+        yield proxy.url, proxy.workers()[0]
+
+
+def latency(corpus):
+    direct = Client(corpus.url)
+    with new_proxy(corpus.url) as (url, worker):
+        rescored = Client(url, expect="rescored")
+        ways = {
+            "Direct, top 10": corpus.search(direct, 10),
+            "Direct, top 100 (the floor)": corpus.search(direct, 100),
+            "The engine's `rescore`": phrase_rescore(corpus, direct),
+            "Relayed, top 10": corpus.search(Client(url, {"X-Sensebridge-Mode": "off"}), 10),
+            "Rescored, top 10": corpus.search(rescored, 10),
+        }
+        unseen = interleave(ways, corpus.queries, worker)
+        share = 1 - rescored.unexpected / len(corpus.queries)
+        seen = interleave(ways, corpus.queries[-SAMPLE:], worker)
+    rows = [[name, *(f"{ms:.1f}" for ms in (*unseen[name], *seen[name]))] for name in ways]
+    header = ["ms", "p50", "p99", "Proxy CPU", "Repeated: p50", "p99", "Proxy CPU"]
+    print_table(
+        f"{corpus.name}: {len(corpus.queries):,} queries, {share:.1%} rescored", header, rows
+    )
+    top, floor, _, relayed, proxy = unseen.values()
+    print(
+        f"\nRescored / floor: p50 {proxy[0] / floor[0]:.2f}, p99 {proxy[1] / floor[1]:.2f}. "
+        f"Relayed / direct: {relayed[0] / top[0]:.2f}."
+    )
+
+
+def against_floor(corpus, name, make, queries, floor_size=100, headers=None):
+    with new_proxy(corpus.url) as (url, worker):
+        ways = {0: make(Client(corpus.url), floor_size), 1: make(Client(url, headers), 10)}
+        (floor, _, _), (proxy, _, cpu) = interleave(ways, queries, worker).values()
+    return [name, f"{floor:.1f}", f"{proxy:.1f}", f"{proxy / floor:.2f}", f"{cpu:.1f}"]
+
+
+def shapes(corpus):
+    queries = corpus.queries[:SAMPLE]
+    for window in (10, 100, 300, 1000):
+        headers = {"X-Sensebridge-Window": str(window)}
+        yield against_floor(corpus, f"Window {window:,}", corpus.search, queries, window, headers)
+    paper = {"X-Sensebridge-Mode": "paper"}
+    yield against_floor(corpus, "Mode `paper`", corpus.search, queries, headers=paper)
+    yield against_floor(corpus, "Highlights", lambda *to: corpus.search(*to, **HIGHLIGHT), queries)
+    tens = [queries[start : start + 10] for start in range(0, len(queries), 10)]
+    yield against_floor(corpus, "`_msearch` of 10", corpus.msearch, tens)
+
+    def console(client, size):
+        call = {"index": corpus.index, "size": size}
+        if size == 100:
+            return corpus.search(client, size)
+        return lambda query: client.post("/_sensebridge/api/search", call | {"query": query})
+
+    headers = {"X-Sensebridge-Console": "1"}
+    yield against_floor(corpus, "Console search", console, queries, headers=headers)
+
+
+def python_api(corpus):
+    rescorer = Rescorer()
+    rescorer.warm()
+    windows = [(query, corpus.hits(query)) for query in corpus.queries[:SAMPLE] if supports(query)]
+    started = time.perf_counter()
+    for window in windows:
+        rescorer.rank(*window)
+    each = (time.perf_counter() - started) / len(windows) * 1000
+    print(f"\n`Rescorer.rank`, parsing included: {each:.1f} ms a query.")
+
+
+def cost(corpora):
+    from benchmarks.reranker import Reranker
+
+    reranker = Reranker()
+    for corpus in corpora:
+        for name, fields in (("titles", ["title"]), ("titles and bodies", ["title", "text"])):
+            queries = corpus.queries[:SAMPLE]
+            searches = [{"query": {"multi_match": {"query": q, "fields": fields}}} for q in queries]
+            with new_proxy(corpus.url) as (url, worker):
+                client, before = Client(url), cpu_seconds(worker)
+                for search in searches:
+                    client.post(f"/{corpus.index}/_search", search)
+                ours = (cpu_seconds(worker) - before) / len(searches)
+            theirs = []
+            for query, search in zip(queries[:RERANKED], searches, strict=False):
+                answer = Client(corpus.url).post(f"/{corpus.index}/_search", search | {"size": 100})
+                sources = [hit["_source"] for hit in json.loads(answer)["hits"]["hits"]]
+                texts = [" ".join(source[field] for field in fields) for source in sources]
+                theirs.append(reranker.cpu_seconds(query, texts))
+            times = f"{ours * 1000:.1f}", f"{mean(theirs) * 1000:,.0f}"
+            yield [f"{corpus.name}, {name}", *times, f"1/{mean(theirs) / ours:,.0f}"]
+
+
+def footprint(corpora):
+    started = time.perf_counter()
+    with Serve("--upstream", corpora[0].url, "--workers", 2) as proxy:
+        Client(proxy.url).post("/_count", {})
+        print(f"\nReady in {time.perf_counter() - started:.1f} s.")
+        for corpus in corpora:
+            for query in corpus.queries[:2000]:
+                corpus.search(Client(proxy.url), 10)(query)
+        for resident, private in map(memory, proxy.workers()):
+            print(f"A worker holds {resident:.0f} MB, {private:.0f} MB of it its own.")
+
+
+def bulky(scifact, data):
+    """Indices of the same abstracts, with 100 KB bodies and with 1,024 numbers beside them."""
+    documents = list(ingest.read(data / "ranking" / "scifact" / "corpus.jsonl"))
+    draw = random.Random(0)
+
+    def long(document):
+        return {"text": " ".join(d["text"] for d in [document, *draw.sample(documents, 70)])}
+
+    def vector(_):
+        return {"vector": [draw.random() for _ in range(1024)]}
+
+    for name, change in (("100 KB bodies", long), ("Large vectors", vector)):
+        index = f"{scifact.index}-bulky"
+        fields = dict.fromkeys(("title", "text"), {"type": "text"})  # noqa: RUF024
+        mappings = {"mappings": {"dynamic": False, "properties": fields}}
+        try:
+            ingest.load(
+                (d | change(d) for d in documents[:1000]), scifact.url, index, body=mappings
+            )
+            corpus = dataclasses.replace(scifact, index=index)
+            yield against_floor(corpus, name, corpus.search, corpus.queries[:100])
+        finally:
+            urllib3.request("DELETE", f"{scifact.url}/{index}")
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, path_type=Path))
+@click.option("--url", required=True, help="A cluster in which temporary indices may be made.")
+@click.option("--web-index", required=True)
+@click.option("--questions", type=int, help="Use only so many of the 6,263 questions.")
+@click.option(
+    "--only", type=click.Choice(["latency", "shapes", "cost", "footprint"]), multiple=True
+)
+def main(data, url, web_index, questions, only):
+    asked = [row["text"] for row in ingest.read(data / "scale" / "questions.jsonl")]
+    random.Random(0).shuffle(asked)
+    claims = read_collection(data / "ranking" / "scifact")
+    with open_target(claims, url) as target:
+        web = Corpus("web-500k", url, web_index, asked[:questions])
+        scifact = Corpus("scifact", url, target.index, list(claims.queries.values()))
+        for corpus in (web, scifact):
+            # A server that has not compiled its hot code yet would flatter the proxy.
+            search = corpus.search(Client(url), 100)
+            for query in random.Random(1).choices(corpus.queries, k=ENGINE_WARM_UP):
+                search(query)
+        header = ["Median ms", "The floor", "Proxy", "Ratio", "Proxy CPU"]
+        for corpus in (web, scifact):
+            if not only or "latency" in only:
+                latency(corpus)
+            if not only or "shapes" in only:
+                extra = bulky(scifact, data) if corpus is scifact else ()
+                print_table(corpus.name, header, itertools.chain(shapes(corpus), extra))
+                python_api(corpus)
+        if not only or "footprint" in only:
+            footprint([web, scifact])
+        if not only or "cost" in only:
+            header = ["CPU ms for 100 hits", "Proxy", "Cross-encoder", "Ratio"]
+            print_table("Cost", header, cost([web, scifact]))
+
+
+if __name__ == "__main__":
+    main()
