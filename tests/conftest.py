@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 
 from bridge.local.opensearch import DEFAULT_VERSION, Node
 
+pytest_plugins = ["tests.support.serve"]
+
 settings.register_profile(
     "seeded",
     derandomize=True,

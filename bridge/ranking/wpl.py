@@ -17,9 +17,11 @@ def matched_share(window: Window, credit: Floats) -> Floats:
     weights = [keyword.weight for keyword in window.question.keywords]
     if not weights:
         return np.zeros(window.size)
-    rows = list(map(tuple, (credit * weights).tolist()))
+    rows: list[bytes] = (credit * weights).view(f"V{8 * len(weights)}").ravel().tolist()
     # Most titles of a window match one of a few sets of keywords.
-    lengths = {row: weighted_path_length(filter(None, row)) for row in set(rows)}
+    lengths = {
+        row: weighted_path_length(filter(None, memoryview(row).cast("d"))) for row in set(rows)
+    }
     whole = weighted_path_length(weights)
     return np.array([lengths[row] / whole for row in rows])
 

@@ -6,18 +6,15 @@ are local to one call: nothing that one search reads can affect another.
 """
 
 import functools
-import itertools
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import Stemmer
 from numpy.typing import NDArray
 
-from bridge.text.distinct import distinct_words
 from bridge.text.folding import HAN, HAN_RANGES, fold, fold_codes, fold_table
+from bridge.text.stems import number_stems, stems
 from bridge.text.stop_words import STOP_WORDS
 
 Ints = NDArray[np.intp]
@@ -29,7 +26,6 @@ BREAK = 0
 _SPACE, _LETTER, _HAN, _MARK = range(4)
 _END = "\x00"  # No folded text holds it.
 _TERM = re.compile(f"{HAN.pattern}|(?:(?!{HAN.pattern})[^\\W_]|[+#])+")
-_STOP_STEMS = frozenset(f" {word}" for word in STOP_WORDS if word.isascii())
 _STOP_CHARACTERS = np.array([ord(word) for word in sorted(STOP_WORDS) if len(word) == 1])
 
 
@@ -77,7 +73,7 @@ def cut(texts: Sequence[str]) -> Terms:
     first_word = len(characters) + 1
     words = (kinds == _LETTER).nonzero()[0]
     word_ends = (letter[:-1] > letter[1:]).nonzero()[0] + 1
-    numbers, stop_stems = _number_words(codes, starts.take(words), word_ends)
+    numbers, stop_stems = number_stems(codes, starts.take(words), word_ends)
     ids[words] = numbers + first_word
 
     stop = np.concatenate([[True], _stop_table().take(characters), stop_stems])
@@ -87,9 +83,7 @@ def cut(texts: Sequence[str]) -> Terms:
 
 def signature(text: str) -> str:
     """Equal for texts that have the same words, whatever their script, case and inflection."""
-    return "".join(
-        f"{word if HAN.match(word) else _stem(word)}/" for word in _TERM.findall(fold(text))
-    )
+    return "".join(f"{stem}/" for stem in stems(_TERM.findall(fold(text))))
 
 
 def term_end(codes: NDArray[np.uint32], start: int) -> int:
@@ -110,27 +104,6 @@ def _number_characters(codes: NDArray[np.uint32]) -> tuple[Ints, Ints]:
     place = np.empty(len(seen), np.int32)
     place[characters] = np.arange(len(characters))
     return characters, place.take(codes).astype(np.intp)
-
-
-def _number_words(codes: NDArray[np.uint32], starts: Ints, ends: Ints) -> tuple[Ints, Flags]:
-    """Each word's stem number and, by number, whether it is a stop word."""
-    if not len(starts):
-        return starts, np.empty(0, bool)
-    forms, form_numbers = distinct_words(codes, starts, ends)
-    stems: dict[str, int] = defaultdict(itertools.count().__next__)
-    stem_numbers = np.fromiter(map(stems.__getitem__, map(_stem, forms)), np.intp, len(forms))
-    stop = np.zeros(len(stems), bool)
-    stop[[stems[mark] for mark in stems.keys() & _STOP_STEMS]] = True
-    return stem_numbers.take(form_numbers), stop
-
-
-@functools.lru_cache(maxsize=1 << 16)
-def _stem(word: str) -> str:
-    # Stop words get a mark that no stem has, so that "beings" does not become one.
-    if word in STOP_WORDS:
-        return f" {word}"
-    stem: str = Stemmer.Stemmer("english", 0).stemWord(word)
-    return stem
 
 
 @functools.cache

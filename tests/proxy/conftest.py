@@ -1,7 +1,6 @@
 import pytest
 
 from tests.support.catalogue import catalogue
-from tests.support.serve import proxy_url  # noqa: F401
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,11 @@ from tests.support.serve import Serve
 
 def test_two_replicas_serve_alternate_pages_of_one_search(cluster_url, proxy_url, index):
     def hits(url, start, size):
-        search = {"from": start, "size": size, "query": {"match": {"title": "red apple river film"}}}
+        search = {
+            "from": start,
+            "size": size,
+            "query": {"match": {"title": "red apple river film"}},
+        }
         answer = urllib3.request("POST", f"{url}/{index}/_search", json=search)
         return [(hit["_id"], hit["_score"]) for hit in answer.json()["hits"]["hits"]]
 

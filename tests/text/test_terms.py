@@ -2,7 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bridge.text.distinct import distinct_words
+from bridge.text.stems import number_stems, stems
+from bridge.text.stop_words import STOP_WORDS
 from bridge.text.terms import BREAK, cut
 
 TEXTS = st.lists(st.text("ab 电影電，-.\0\ud800é", max_size=12) | st.text(max_size=8), min_size=1)
@@ -30,11 +31,16 @@ def test_a_text_is_cut_the_same_among_others_as_alone(texts):
         assert together.ids[together.bounds[number + 1] - 1] == BREAK
 
 
-@given(st.lists(st.text("abαа𝐀1", min_size=1, max_size=30), min_size=1).map(lambda w: w + w[:2]))
-def test_words_get_the_same_number_only_if_they_are_the_same(words):
+WORD = st.text("aeisαа𝐀1", min_size=1, max_size=20) | st.sampled_from(["the", "a" * 16, "a" * 17])
+
+
+@given(st.lists(WORD, min_size=1).map(lambda words: words + [f"{word}s" for word in words]))
+def test_words_share_a_number_only_if_they_share_a_stem_cached_or_not(words):
     lengths = np.array([len(word) for word in words])
     ends = (lengths + 1).cumsum() - 1
     codes = np.array([ord(character) for character in " ".join(words) + " "], np.uint32)
-    forms, numbers = distinct_words(codes, ends - lengths, ends)
-    assert sorted(forms) == sorted(set(words))
-    assert [forms[number] for number in numbers] == words
+    expected = stems(words)
+    for _ in range(2):
+        numbers, stop = number_stems(codes, ends - lengths, ends)
+        assert list(map(list(numbers).index, numbers)) == list(map(expected.index, expected))
+        assert stop[numbers].tolist() == [word in STOP_WORDS for word in words]
