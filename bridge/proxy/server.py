@@ -41,8 +41,7 @@ def serve(settings: Settings, ready: Callable[[str], None] | None = None) -> Non
     with _bind(settings) as listener:
         searcher = Searcher(settings, upstream)
         configure_logs(settings)
-        for rescorer in searcher.rescorers.values():
-            rescorer.warm()
+        searcher.rescorers[()].warm()
         # The matrices are small, and the other cores belong to the other workers.
         threadpoolctl.threadpool_limits(1)
         _allow_many_connections()
@@ -57,6 +56,7 @@ def serve(settings: Settings, ready: Callable[[str], None] | None = None) -> Non
             os.close(held_end)
             signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent passes Ctrl-C on
             metrics.use_row(number + 1)
+            searcher.rescorers[()].warm()  # takes a new process's page faults before any search
             app = create_app(searcher, upstream, metrics)
             uvloop.run(work(app, listener, tls, lifeline, settings.shutdown_timeout))
 

@@ -5,7 +5,6 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import get_args
 
 import numpy as np
 
@@ -22,6 +21,7 @@ from bridge.ranking.signals import SIGNALS
 from bridge.ranking.window import Floats, Window
 from bridge.ranking.wpl import title_similarity
 
+WARM_UP_STRIDE = 50
 SCORE_DECIMALS = 6
 """Hits with the same text and score must tie, whatever order their terms were summed in."""
 
@@ -60,9 +60,13 @@ class Rescorer:
 
     def warm(self) -> None:
         """Load both languages now, so that no query waits for them."""
+        # WordNet's definitions hold most everyday words, so reading some fills the stem cache.
+        glosses = self._lexicon.synset_table.glosses
+        english = [glosses[n] for n in range(0, len(glosses), WARM_UP_STRIDE)]
+        bodies = [" ".join(english[start::100]) for start in range(100)]
         for text in ("儿童电影有哪些", "which films are for children"):
-            for mode in get_args(Mode):
-                self.rank(text, [Hit(text, text)], mode=mode)
+            self.rank(text, [Hit(text, body) for body in bodies])
+            self.rank(text, [Hit(text)], mode="paper")
 
     def parse(self, query: str) -> Question:
         """The part of `rank` that needs no hits, to do while they are being fetched."""
