@@ -10,6 +10,7 @@ HAN = re.compile("[\u3400-\u9fff]")
 _ASIDE = re.compile(r"\([^)]*\)")
 _NOT_A_MEANING = re.compile(r"CL:|\bsurname\b|variant of|^see |\bpr\. |^used in |^classifier ")
 _LEAD = re.compile(r"^(?:fig\. |lit\. )?(to be |to |an? |the )?")
+_LIST_OF_NAMES = re.compile(r"^[^,]+(?:,(?: [A-Z][\w.'-]*)+)+,? and ")
 _PLACEHOLDER = re.compile(r" (?:sb|sth)\b")
 
 
@@ -35,7 +36,8 @@ def parse_definition(definition: str) -> Translation:
     aside = " ".join(_ASIDE.findall(definition))
     text = " ".join(_PLACEHOLDER.sub("", _ASIDE.sub("", definition)).split())
     _, lead, phrase = _LEAD.split(text, maxsplit=1)
-    if phrase[:1].isupper():  # "Paris, capital of France"
+    # "Paris, capital of France" means Paris, but "Asia, Africa and Latin America" is not Asia.
+    if phrase[:1].isupper() and not _LIST_OF_NAMES.search(phrase):
         phrase, _, rest = phrase.partition(",")
         aside += rest
     return Translation(phrase, lead == "to ", aside)

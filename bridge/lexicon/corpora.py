@@ -50,7 +50,8 @@ def read_table(path: Path, wordnet: WordNet) -> Table:
     table = defaultdict(set)
     for line in path.read_text(encoding="utf-8").splitlines():
         synset, kind, text, *_ = *line.split("\t"), "", ""
-        word = simplify(text.partition("+")[0].strip()).lower()  # 可以+的 is 可以 with a particle
+        # 可以+的 and 可以 的 are 可以 with a particle.
+        word = simplify(text.partition("+")[0].strip().removesuffix(" 的")).lower()
         if kind.endswith("lemma") and synset in wordnet.numbers and HAN.search(word):
             table[word].add(wordnet.numbers[synset])
     return table

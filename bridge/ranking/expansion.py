@@ -46,7 +46,8 @@ class Expander:
         return {
             keyword.word: _target(self.lexicon, keyword.word, keyword.token.kind)
             for keyword in question.keywords
-            if keyword.token.kind in _POS
+            # One-character verbs and adjectives (到, 大) have too many senses to choose among.
+            if keyword.token.kind in (_POS if len(keyword.word) > 1 else ("noun",))
         }
 
     def expand(self, keyword: Keyword, senses: Sequence[ScoredSense]) -> Expansion:

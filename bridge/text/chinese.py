@@ -45,7 +45,15 @@ def parse(text: str, spans: Sequence[Span]) -> list[Token]:
 
 def segment(text: str) -> list[Span]:
     """The segmenter's words, except that Latin words and model codes stay whole."""
-    cuts = {0, *itertools.accumulate(map(len, rjieba.cut(text)))}
+    words = rjieba.cut(text)
+    ends = list(itertools.accumulate(map(len, words)))
+    cuts = {0, *ends}
+    # Guessing at unknown words, the segmenter glues a short name to its verb: 鲁是, 岛有.
+    cuts.update(
+        end - 1
+        for word, end in zip(words, ends, strict=True)
+        if word.endswith(("是", "有")) and not rjieba.has_word(word)
+    )
     for word in _FOREIGN_WORD.finditer(text):
         cuts.difference_update(range(word.start(), word.end()))
         cuts.update(word.span())

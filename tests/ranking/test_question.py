@@ -36,6 +36,10 @@ def test_a_head_among_only_pronouns_and_verbs_takes_nine_tenths():
     assert weights("病原体是什么") == pytest.approx({"病原体": 0.9, "什么": 0.1})
 
 
+def test_a_verb_glued_to_an_unknown_name_is_split_off():
+    assert "鲁" in weights("鲁是我国哪个省份的简称")
+
+
 def test_a_lone_keyword_takes_everything():
     assert weights("电影") == {"电影": 1}
 

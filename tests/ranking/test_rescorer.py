@@ -117,3 +117,9 @@ def test_weights_can_be_overridden(rescorer):
 def test_bad_input_names_its_cause(rescorer, hit, options, cause):
     with pytest.raises(SensebridgeError, match=cause):
         rescorer.rank("car", [hit], **options)
+
+
+def test_a_list_of_places_is_no_synonym_of_the_first(rescorer):
+    (expansion,) = rescorer.rank("亚洲", []).expansions
+    assert "亚细亚" in expansion.synonyms
+    assert "亚非拉" not in expansion.synonyms
