@@ -19,7 +19,6 @@ _COLUMNS = (
 )
 # A spreadsheet runs a cell that starts like a formula, and rewrites ids such as 007 and 1e5.
 _NEEDS_GUARD = re.compile(r"['=+\-@\s]|0\d|\d{12}|\d+[eE]\d+$")
-_GRADE = re.compile(r"([+-]?\d{1,9})(?:[.,]0*)?")
 
 
 class Judgement(NamedTuple):
@@ -45,12 +44,11 @@ def parse_csv(data: bytes, name: str) -> list[Judgement]:
         place = f"{name}, line {line}"
         if not grade.strip():
             continue  # listed, but not judged yet
-        number = _GRADE.fullmatch(grade.strip())
-        if not number or abs(int(number[1])) > MAX_GRADE:
+        if (number := _grade(grade)) is None:
             raise SensebridgeError(
                 f"{place}: the grade {grade[:40]!r} is not a whole number up to {MAX_GRADE}."
             )
-        judgement = Judgement(_unguard(query), _unguard(id), int(number[1]))
+        judgement = Judgement(_unguard(query), _unguard(id), number)
         if not judgement.query or not judgement.id:
             raise SensebridgeError(f"{place}: the query or the id is empty.")
         earlier = judgements.setdefault(judgement[:2], judgement)
@@ -64,13 +62,21 @@ def parse_csv(data: bytes, name: str) -> list[Judgement]:
     return list(judgements.values())
 
 
+def _grade(cell: str) -> int | None:
+    try:
+        number = float(cell.replace(",", "."))
+    except ValueError:
+        return None
+    return int(number) if number.is_integer() and abs(number) <= MAX_GRADE else None
+
+
 def _rows(lines: Sequence[str], name: str) -> Iterator[tuple[int, Sequence[str]]]:
     for start, line in enumerate(lines[:HEADER_SEARCH_LINES]):
         for delimiter in ",\t;|":
             if columns := _find_columns(line.split(delimiter)):
                 return _table_rows(lines, start, delimiter, columns, name)
     trec = [(number, line.split()) for number, line in enumerate(lines, 1) if line.strip()]
-    if trec and not (len(trec[0][1]) == 4 and _GRADE.fullmatch(trec[0][1][3])):
+    if trec and (len(trec[0][1]) != 4 or _grade(trec[0][1][3]) is None):
         raise SensebridgeError(
             f"{name} has no header with the columns query, id and grade, and is not in TREC's "
             "form `topic 0 document grade`."
