@@ -82,7 +82,7 @@ def ablations(windows, examples):
             with mock.patch.dict(evidence.PROMISE, {name: 0}):
                 changed = ranked_again(windows)
         yield f"without `{name}`", held_out(changed, [name])
-    yield "without all four feedback signals", held_out(examples, list(SIGNALS)[-4:])
+    yield "without all three feedback signals", held_out(examples, list(SIGNALS)[-3:])
 
 
 @click.command(help=__doc__)

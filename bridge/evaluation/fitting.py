@@ -81,7 +81,7 @@ def fit(
 
     bounds = [(limits or {}).get(name, (0, None)) for _ in languages for name in SIGNALS]
     best = scipy.optimize.minimize(
-        loss, start.ravel(), jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-7}
+        loss, start.ravel(), jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-12}
     )
     return {
         language: dict(zip(SIGNALS, row.round(2).tolist(), strict=True))
@@ -93,7 +93,7 @@ class _Batch:
     """Every relevant hit, against each rival in its window."""
 
     def __init__(self, examples: Sequence[Example], share: float) -> None:
-        likely = _vector({"engine": 1, "terms": 1, "feedback": 0.5})
+        likely = _vector({"engine": 1, "keywords": 1, "feedback": 0.5})
         leads, owners = [], []
         gains: list[float] = []
         for example in examples:

@@ -75,7 +75,8 @@ def _load(collection: Collection, url: str, index: str, body: Json) -> None:
             f"{collection.name} comes with no documents. Name the index that holds them with "
             "--index, or their file with --corpus."
         )
-    summary = ingest.load(collection.corpus, url, index, body=body)
+    # The order of arrival breaks tied scores, so one sender gives the same figures on every run.
+    summary = ingest.load(collection.corpus, url, index, body=body, concurrency=1)
     if not summary.ok:
         raise SensebridgeError(f"The corpus did not load whole: {summary.first_rejects[0]}.")
 

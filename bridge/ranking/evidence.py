@@ -112,7 +112,7 @@ class Evidence:
         adjacent = (positions[1:] - positions[:-1] == 1) & (fields[1:] == fields[:-1])
         kept = (adjacent & (found >= 0)).nonzero()[0]
         counts = window.count(fields.take(kept), found.take(kept), len(pairs))
-        return (1 - self.title_trust) * self.bm25(counts, self.idf(counts))
+        return (1 - 0.75 * self.title_trust) * self.bm25(counts, self.idf(counts))
 
     @cached_property
     def passage(self) -> Floats:
@@ -160,7 +160,9 @@ class Evidence:
 
     @cached_property
     def support(self) -> Floats:
+        """A hit's mean cosine with the other hits, weighted by their votes."""
         others = self.feedback - self.votes * self.vectors.has_terms
         # Rounding leaves a trace of a hit's own vote, which must not pass for support.
         others[others < _TINY] = 0
-        return over_best(others / (self.votes.sum() - self.votes + 1e-3))
+        support: Floats = others / (self.votes.sum() - self.votes + 1e-3)
+        return support

@@ -85,7 +85,7 @@ def pagerank(weights: Matrix, damping: float = DAMPING) -> Floats:
     degrees: Floats = weights.sum(axis=1)
     shares = np.divide(damping, degrees, out=np.zeros(len(degrees)), where=degrees > 0)
     incoming = weights.T
-    ranks = np.ones(len(degrees))
+    ranks: Floats = np.ones(len(degrees))
     for _ in range(MAX_ITERATIONS):
         previous, ranks = ranks, (1 - damping) + np.asarray(incoming @ (ranks * shares))
         if np.abs(ranks - previous).max(initial=0) < TOLERANCE:

@@ -78,12 +78,14 @@ def test_exported_judgements_tune_into_a_profile_that_serve_loads(folder, cluste
     judged, out = folder / "judgements.csv", folder / "tuned.toml"
     judged.write_text(to_csv(Judgement(f"{t} repair", f"{t}-exact", 1) for t in THINGS))
     config = folder / "poor.toml"
-    config.write_text('[[profiles]]\nindex = "*"\nwindow = 50\nweights.en.word_order = -0.1\n')
+    config.write_text(
+        '[[profiles]]\nindex = "*"\nwindow = 50\nweights.en = {pairs = -0.1, best_match = 0, feedback = 0, neighbours = 0}\n'
+    )
     options = ["--url", cluster_url, "--corpus", folder / "corpus.jsonl", "--config", config]
     assert "Wrote" in run("tune", judged, *options, "--out", out).stdout
 
     settings = load_settings(out, {})
     assert make_rescorers(settings)
     assert settings.profiles[0].window == 50
-    assert settings.profiles[0].weights["en"]["word_order"] > 0
+    assert settings.profiles[0].weights["en"]["pairs"] > 0
     assert "exists" in run("tune", judged, *options, "--out", out).stderr
