@@ -79,7 +79,8 @@ def test_exported_judgements_tune_into_a_profile_that_serve_loads(folder, cluste
     judged.write_text(to_csv(Judgement(f"{t} repair", f"{t}-exact", 1) for t in THINGS))
     config = folder / "poor.toml"
     config.write_text(
-        '[[profiles]]\nindex = "*"\nwindow = 50\nweights.en = {pairs = -0.1, best_match = 0, feedback = 0, neighbours = 0}\n'
+        '[[profiles]]\nindex = "*"\nwindow = 50\n'
+        "weights.en = {pairs = -0.1, best_match = 0, feedback = 0, neighbours = 0}\n"
     )
     options = ["--url", cluster_url, "--corpus", folder / "corpus.jsonl", "--config", config]
     assert "Wrote" in run("tune", judged, *options, "--out", out).stdout
