@@ -143,3 +143,12 @@ def test_damaged_and_newer_entries_are_reported_and_left_alone(visit):
     row(page, "costs").press("3")
     assert entries.items() <= page.evaluate("({...localStorage})").items()
     assert b"judgement.v2" in download(page, "Download")
+
+
+def test_a_grade_clicked_at_the_windows_edge_is_kept(visit):
+    page = visit(q=QUESTION)
+    button = page.locator(".engine .hit").nth(2).locator("[aria-pressed]").last
+    box = button.bounding_box()
+    page.set_viewport_size({"width": page.viewport_size["width"], "height": int(box["y"]) + 12})
+    page.mouse.click(box["x"] + 8, box["y"] + 6)
+    expect(button).to_have_attribute("aria-pressed", "true")

@@ -112,7 +112,8 @@ function hit(result, side, row, place) {
     onmousedown: (event) => {
       if (!event.target.closest("button")) return;
       event.preventDefault();
-      event.currentTarget.focus();
+      // Scrolling now would move the button from under the pointer, and lose the click.
+      event.currentTarget.focus({ preventScroll: true });
     },
   };
   return h(
