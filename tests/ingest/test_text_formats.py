@@ -58,7 +58,7 @@ SAME = {
     "old-mac.csv": table(lineterminator="\r", quoting=csv.QUOTE_ALL),
     "trailing-separators.csv": table().replace("\r\n", ",\n"),
     "trailing-separators-below.csv": table().replace("\r\n", ",\n").replace(",\n", "\n", 1),
-    "empty-rows.csv": "\n" * 60 + table(lineterminator="\n,,,\n  \n"),
+    "empty-rows.csv": "\n" * 60 + table().replace("\r\n", "\n,,,\n  \n"),
     "title-above.csv": "[2024] 电影目录,,,\n\n# Exported: today, noon\n" + table(),
     "capitals.csv": table("_ID,Title ,TEXT,kind"),
     "chinese-header.csv": table("_id,标题,正文,kind"),
