@@ -29,7 +29,7 @@ from index_mappings import index_body
 from ingest.job import BATCH_BYTES
 
 BODY_BYTES = 1500
-REPLAY_CONCURRENCY = (1, 2, 4, 8)
+REPLAY_CONCURRENCY = (2, 4, 8)
 LOADER, HELPER = "sensebridge ingest", "helpers.bulk"
 
 
