@@ -9,8 +9,10 @@ from bridge.protocol.plan import Plan
 from bridge.protocol.rewrite import renders_slowly
 from bridge.protocol.window import Window
 
-SPARE_BYTES = 512 * 1024
-"""Unread bytes in a window past which a second search is the cheaper way."""
+RENDERED_BYTES = 512 * 1024
+"""Bytes highlighted off the page, past which a second search is the cheaper way."""
+SPARE_BYTES = 4 * 1024 * 1024
+"""The same for bytes that are only sent. To drop them, the engine has to parse them."""
 MAX_REMEMBERED = 1024
 SAMPLE = 10
 
@@ -22,12 +24,14 @@ class BulkyIndices:
     def __contains__(self, plan: Plan) -> bool:
         whole, text = self._per_hit.get(_key(plan), (0, 0))
         # Text has to be fetched either way, but it need not be highlighted.
-        spare = whole if renders_slowly(plan) else whole - text
-        return spare * (plan.fetch_size - plan.size) > SPARE_BYTES
+        spare, limit = (
+            (whole, RENDERED_BYTES) if renders_slowly(plan) else (whole - text, SPARE_BYTES)
+        )
+        return spare * (plan.fetch_size - plan.size) > limit
 
     def note(self, plan: Plan, window: Window) -> None:
         """Learn from hits in the form that the client asked for."""
-        if not window.hits or (len(window.body) < SPARE_BYTES and plan not in self):
+        if not window.hits or (len(window.body) < RENDERED_BYTES and plan not in self):
             return
         if len(self._per_hit) >= MAX_REMEMBERED:
             self._per_hit.clear()
