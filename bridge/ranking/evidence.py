@@ -18,6 +18,7 @@ PASSAGE_STEP = 8
 """A passage is two steps of content terms long."""
 FEEDBACK_SHARPNESS = 12
 PROMISE = {"engine": 1, "passage": 1, "terms": 0.7, "wpl": 0.4, "keywords": 0.3, "pairs": 0.3}
+TRUSTED_PAIRS_DISCOUNT = 0.75
 MIN_FOCUS = 0.05
 LENGTH_PENALTY = 0.3
 _TINY = 1e-9
@@ -30,13 +31,17 @@ def over_best(values: Floats) -> Floats:
     return scaled
 
 
+def _hits_having(counts: Floats) -> Floats:
+    frequencies: Floats = np.minimum(counts[0] + counts[1], 1).sum(axis=0)
+    return frequencies
+
+
 class Evidence:
     def __init__(self, window: Window) -> None:
         self.window = window
 
-    def idf(self, counts: Floats) -> Floats:
+    def idf(self, frequencies: Floats) -> Floats:
         """BM25's idf within the window; 0 for what no hit has, as it tells no hits apart."""
-        frequencies = np.minimum(counts[0] + counts[1], 1).sum(axis=0)
         idf: Floats = np.log((self.window.size + 1) / (frequencies + 0.5)) * (frequencies > 0)
         return idf
 
@@ -78,10 +83,9 @@ class Evidence:
     @cached_property
     def term_weights(self) -> Floats:
         """A term matters if it is rare, and if the hits that have it put it in their titles."""
-        counts = self.window.term_counts
-        anywhere = np.minimum(counts[0] + counts[1], 1).sum(axis=0)
+        anywhere = _hits_having(self.window.term_counts)
         titular = (self.in_title.sum(axis=0) + 0.5) / (anywhere + 2)
-        weights: Floats = np.sqrt(self.idf(counts) * titular)
+        weights: Floats = np.sqrt(self.idf(anywhere) * titular)
         return weights
 
     @cached_property
@@ -97,7 +101,7 @@ class Evidence:
     def keywords(self) -> Floats:
         counts = self.window.phrase_counts @ self.window.keyword_phrases.credit
         weights = [0 if word.asks else word.weight for word in self.window.question.keywords]
-        return self.bm25(counts, np.sqrt(self.idf(counts) * weights))
+        return self.bm25(counts, np.sqrt(self.idf(_hits_having(counts)) * weights))
 
     @cached_property
     def pairs(self) -> Floats:
@@ -112,7 +116,8 @@ class Evidence:
         adjacent = (positions[1:] - positions[:-1] == 1) & (fields[1:] == fields[:-1])
         kept = (adjacent & (found >= 0)).nonzero()[0]
         counts = window.count(fields.take(kept), found.take(kept), len(pairs))
-        return (1 - 0.75 * self.title_trust) * self.bm25(counts, self.idf(counts))
+        discount = TRUSTED_PAIRS_DISCOUNT * self.title_trust
+        return (1 - discount) * self.bm25(counts, self.idf(_hits_having(counts)))
 
     @cached_property
     def passage(self) -> Floats:
