@@ -23,6 +23,7 @@ from bridge.evaluation import runs
 from bridge.evaluation.fitting import Example, fit
 from bridge.ranking import DEFAULT_WEIGHTS, SIGNALS, blend
 from bridge.ranking.question import parse_question
+from bridge.text.word_vectors import cosines
 
 MAX_QUERIES = 500
 ENGINE_ONLY = {language: {"engine": 1.0} for language in DEFAULT_WEIGHTS}
@@ -90,14 +91,16 @@ def ablations(windows, examples):
 
     with mock.patch("bridge.ranking.synonyms.accepted", no_synonyms):
         yield "without senses and synonyms", held_out(examples_of(windows))
-        with mock.patch("bridge.ranking.meaning.Meaning._closeness", property(_spelled)):
+        with mock.patch("bridge.ranking.meaning.Meaning.closeness", property(_spelled)):
             yield "without those, or any match by meaning", held_out(examples_of(windows), SOFT)
     yield "without the four feedback signals", held_out(examples, list(SIGNALS)[-4:])
 
 
 def _spelled(meaning):
-    keywords = [keyword.word for keyword in meaning._window.question.keywords]
-    return np.array([[word == keyword for keyword in keywords] for word in meaning._numbers], float)
+    """1 for a word that is the keyword itself, and 0 for any other."""
+    vectors = meaning._vectors
+    close = cosines(vectors.packed, vectors.units[meaning._concordance.keyword_texts])
+    return (close > 0.99).astype(np.float32)
 
 
 def report(windows, write, ablate):

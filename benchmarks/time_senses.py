@@ -17,6 +17,7 @@ import rjieba
 
 import ingest
 from bridge.lexicon import Lexicon, load_lexicon
+from bridge.text.stop_words import STOP_WORDS
 from bridge.wsd import Context, Target, disambiguate, pagerank_senses
 
 QUERIES, TARGETS, CONTEXT_WORDS = 400, 5, 200
@@ -27,7 +28,7 @@ def queries(lexicon: Lexicon, path: str) -> Iterator[tuple[list[Target], Context
     counts: Counter[str] = Counter()
     for document in ingest.read(path):
         words = rjieba.cut(document.get("text", "").lower())
-        counts.update(w for w in words if w.isalpha() and w not in lexicon.stop_words("en"))
+        counts.update(w for w in words if w.isalpha() and w not in STOP_WORDS)
         if len(counts) >= CONTEXT_WORDS:
             context = dict(itertools.islice(counts.items(), CONTEXT_WORDS))
             nouns = [Target(word, "n") for word in context if lexicon.senses(word, "n")]

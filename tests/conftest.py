@@ -2,6 +2,10 @@
 
 import os
 
+# Kernels check their bounds in the tests. Numba reads this when it is imported.
+os.environ["NUMBA_BOUNDSCHECK"] = "1"
+os.environ["NUMBA_CACHE_DIR"] = f"{os.path.dirname(__file__)}/__pycache__/kernels"  # noqa: PTH120
+
 import pytest
 from hypothesis import HealthCheck, settings
 

@@ -33,7 +33,6 @@ def command(files: tuple[str, ...], out: Path | None, min_documents: int, **read
     initials. FILE is anything that `sensebridge ingest` reads.
     """
     import ingest
-    from bridge.lexicon import load_lexicon
     from bridge.lexicon.mining import mine_synonyms, review_file
 
     if out and out.exists():
@@ -48,7 +47,7 @@ def command(files: tuple[str, ...], out: Path | None, min_documents: int, **read
 
     try:
         documents = ingest.read(files, ingest.ReadOptions(**reading), on_reject=skip)
-        pairs = mine_synonyms(documents, load_lexicon().stop_words("en"), min_documents)
+        pairs = mine_synonyms(documents, min_documents)
         with click.open_file(out or "-", "wb") as stream:
             stream.write(review_file(pairs).encode())
     except ingest.IngestError as error:

@@ -17,9 +17,9 @@ from bridge.evaluation.profiles import to_toml
 from bridge.protocol import codec, route
 from bridge.protocol.messages import Reason, Skip
 from bridge.ranking import Explanation, Hit, Rescorer, supports
+from bridge.ranking.concordance import Concordance
 from bridge.ranking.explanation import Mark, find_marks
 from bridge.ranking.results import MAX_TITLE_CHARS
-from bridge.ranking.window import Window
 from bridge.search import Options, Outcome, Request, Result, Searcher
 from bridge.search.fetching import HEAVY_BYTES
 from bridge.search.options import choose_profile
@@ -140,8 +140,7 @@ def _explain(
     if not (result.ranking and result.hits):
         return explanation, ()
     excerpts = [Hit(hit.body[:MAX_TITLE_CHARS]) for hit in result.hits]
-    window = Window(question, result.ranking.expansions, excerpts)
-    return explanation, find_marks(window)
+    return explanation, find_marks(Concordance(question, result.ranking.expansions, excerpts))
 
 
 def _start(params: Mapping[str, str], body: bytes) -> int:

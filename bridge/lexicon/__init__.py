@@ -1,6 +1,6 @@
 """WordNet 3.0 with Chinese words linked in, compiled once to memory-mapped arrays."""
 
-from bridge.lexicon.lexicon import Language, Lexicon
+from bridge.lexicon.lexicon import Lexicon
 from bridge.lexicon.sources import SOURCES, Source
 from bridge.lexicon.store import compile_lexicon, load_lexicon, open_lexicon
 from bridge.lexicon.synonym_files import read_synonyms
@@ -8,7 +8,6 @@ from bridge.lexicon.wordnet import Pos, Relation
 
 __all__ = [
     "SOURCES",
-    "Language",
     "Lexicon",
     "Pos",
     "Relation",

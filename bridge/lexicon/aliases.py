@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import rjieba
 
 from bridge.lexicon.cedict import HAN
+from bridge.text.stop_words import STOP_WORDS
 
 MAX_HAN_NAME = 14  # characters
 MAX_ENGLISH_NAME = 5  # words
@@ -24,10 +25,9 @@ class Alias:
     quote: str  # the words that say so
 
 
-def find_aliases(text: str, stop_words: frozenset[str]) -> Iterator[Alias]:
-    """`stop_words` are the English function words, which end a name."""
+def find_aliases(text: str) -> Iterator[Alias]:
     text = unicodedata.normalize("NFKC", text)
-    found = (*_chinese(text), *_english(text, stop_words), *_abbreviations(text))
+    found = (*_chinese(text), *_english(text), *_abbreviations(text))
     for name, alias, at in found:
         if name and alias and name.lower() != alias.lower():
             quote = text[max(at.start() - QUOTE_REACH, 0) : at.end() + QUOTE_REACH // 3]
@@ -95,16 +95,16 @@ _ENGLISH_WORDS = re.compile(r"(?:[A-Za-z0-9][\w'-]* )*[A-Za-z0-9][\w'-]*$")
 _ARTICLE = re.compile(r"^(?:an?|the) ", re.IGNORECASE)
 
 
-def _english(text: str, stop_words: frozenset[str]) -> Found:
+def _english(text: str) -> Found:
     for match in _ENGLISH.finditer(text):
         before = text[max(match.start() - 120, 0) : match.start()]
         run = _ENGLISH_WORDS.search(re.sub(r" ?\([^()]*\)$", "", before).rstrip(_QUOTES))
         words = run[0].split() if run else []
-        stops = [place for place, word in enumerate(words) if word.lower() in stop_words]
+        stops = [place for place, word in enumerate(words) if word.lower() in STOP_WORDS]
         name = words[stops[-1] + 1 :] if stops else words
         for item in re.split(" or | and ", match[1]):
             alias = _ARTICLE.sub("", item.strip()).strip(_QUOTES).split()
-            if max(len(name), len(alias)) <= MAX_ENGLISH_NAME and stop_words.isdisjoint(alias):
+            if max(len(name), len(alias)) <= MAX_ENGLISH_NAME and STOP_WORDS.isdisjoint(alias):
                 yield " ".join(name), " ".join(alias), match
 
 

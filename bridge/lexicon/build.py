@@ -48,7 +48,6 @@ def build_lexicon(corpora: Corpora) -> Lexicon:
         forms,
         _signatures(associations, senses, forms),
         _profiles(associations, vocabulary, translations),
-        Strings.of(sorted(corpora.stop_words)),
     )
 
 

@@ -23,7 +23,6 @@ class Corpora:
     semcor: Mapping[str, Document]  # by Brown corpus file, such as "br-a01"
     tables: Sequence[Table]
     cedict: Mapping[str, Sequence[Translation]]
-    stop_words: frozenset[str]
 
 
 def read_corpora(folder: Path) -> Corpora:
@@ -35,7 +34,6 @@ def read_corpora(folder: Path) -> Corpora:
             read_semcor(folder / "semcor", wordnet),
             [read_table(folder / name, wordnet) for name in CHINESE_TABLES],
             read_cedict(),
-            frozenset((folder / "stopwords/english").read_text(encoding="utf-8").split()),
         )
     except FileNotFoundError as error:
         raise SensebridgeError(

@@ -4,18 +4,15 @@ A synset is a meaning. A sense is one lemma in one synset. A form is a word as i
 which may stand for several lemmas ("saw"). All three are numbered from 0.
 """
 
-import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
 
 from msgspec import Struct
 
 from bridge.lexicon.arrays import Floats, Index, Ints, Rows, Strings
 from bridge.lexicon.signatures import Profiles, Signatures
 from bridge.lexicon.wordnet import Pos
-
-Language = Literal["zh", "en"]
+from bridge.text.folding import Language
 
 
 class Reading(Struct, frozen=True):
@@ -57,7 +54,6 @@ class Lexicon:
     form_table: Forms
     signatures: Signatures
     profiles: Profiles
-    english_stop_words: Strings
 
     def senses(self, word: str, pos: Pos | None = None) -> tuple[int, ...]:
         """The synsets of an English form or a Simplified Chinese word, likeliest first."""
@@ -110,14 +106,6 @@ class Lexicon:
             if reading.synset == synset:
                 members.pop(self.sense_table.lemmas[reading.sense], None)
         return members
-
-    def stop_words(self, language: Language) -> frozenset[str]:
-        """Snowball's English stop words. The lexicon's sources have none for Chinese."""
-        return self._stop_words if language == "en" else frozenset()
-
-    @functools.cached_property
-    def _stop_words(self) -> frozenset[str]:
-        return frozenset(self.english_stop_words)
 
     def _members(self, synset: int, language: Language) -> dict[str, float]:
         senses, strengths = self.synset_table.members.row(synset)

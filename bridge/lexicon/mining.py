@@ -20,7 +20,7 @@ class MinedPair:
 
 
 def mine_synonyms(
-    documents: Iterable[Mapping[str, Any]], stop_words: frozenset[str], min_documents: int = 1
+    documents: Iterable[Mapping[str, Any]], min_documents: int = 1
 ) -> list[MinedPair]:
     """The pairs of names in the documents' titles and texts, the best attested first.
 
@@ -30,7 +30,7 @@ def mine_synonyms(
     for document in documents:
         found: dict[frozenset[str], Alias] = {}
         for text in _texts(document):
-            for alias in find_aliases(text, stop_words):
+            for alias in find_aliases(text):
                 found.setdefault(frozenset((alias.name.lower(), alias.alias.lower())), alias)
         for key, alias in found.items():
             earlier = pairs.get(key, MinedPair(alias, 0))

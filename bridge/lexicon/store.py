@@ -10,7 +10,7 @@ from bridge.local.cache import cached
 from bridge.local.language import corpora
 
 # Names the folder in the cache. Raise it with any change to what is compiled.
-FORMAT_VERSION = 9
+FORMAT_VERSION = 10
 
 
 def compile_lexicon(corpora: Path, target: Path) -> None:

@@ -14,6 +14,7 @@ from bridge.lexicon.arrays import Floats, Ints, Matrix
 from bridge.lexicon.corpora import Corpora
 from bridge.lexicon.matrices import matrix
 from bridge.lexicon.semcor import Token
+from bridge.text.stop_words import STOP_WORDS
 
 _WORD = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
 
@@ -24,13 +25,12 @@ class Vocabulary:
     terms: Mapping[str, int]  # a form's term: that of its likeliest sense
     sense_terms: Ints
     sense_synsets: Ints
-    stop_words: frozenset[str]
     is_stop: np.ndarray  # by term
     shape: tuple[int, int]  # synsets, terms
 
     @classmethod
     def of(cls, corpora: Corpora, forms: Mapping[str, Mapping[int, float]]) -> Self:
-        senses, stop_words = corpora.wordnet.senses, sorted(corpora.stop_words)
+        senses, stop_words = corpora.wordnet.senses, sorted(filter(str.isascii, STOP_WORDS))
         lemmas = dict.fromkeys([*stop_words, *(sense.lemma for sense in senses)])
         numbers = {lemma: number for number, lemma in enumerate(lemmas)}
         terms = {
@@ -43,7 +43,6 @@ class Vocabulary:
             terms,
             np.array([numbers[sense.lemma] for sense in senses]),
             np.array([sense.synset for sense in senses]),
-            corpora.stop_words,
             np.arange(len(numbers)) < len(stop_words),
             (len(corpora.wordnet.synsets), len(numbers)),
         )
@@ -53,14 +52,14 @@ class Vocabulary:
         words: list[str] = []
         for word in _WORD.findall(text.lower()):
             pair = f"{words[-1]} {word}" if words else ""
-            if pair in self.forms and self.stop_words.isdisjoint((words[-1], word)):
+            if pair in self.forms and STOP_WORDS.isdisjoint((words[-1], word)):
                 words[-1] = pair
             else:
                 words.append(word)
         return words
 
     def content(self, words: Iterable[str]) -> list[str]:
-        return [word for word in words if word in self.forms and word not in self.stop_words]
+        return [word for word in words if word in self.forms and word not in STOP_WORDS]
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,6 @@ CORPORA = (
     "omw-1.4/cow",
     "extended_omw/wikt/wn-wikt-cmn.tab",
     "semcor",
-    "stopwords",
 )
 
 

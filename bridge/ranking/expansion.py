@@ -3,8 +3,7 @@
 import functools
 import heapq
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from math import ceil
 from operator import attrgetter
@@ -26,38 +25,45 @@ MAX_OWN_SYNONYMS = 64
 _POS: Mapping[str | None, Pos] = {"noun": "n", "verb": "v", "adjective": "a"}
 
 
-@dataclass(frozen=True)
-class Expander:
-    lexicon: Lexicon
-    disambiguate: Method
-    weighted: bool
-    """Whether a synonym counts by its confidence or, as in the paper, as the keyword itself."""
+def targets(lexicon: Lexicon, keywords: Iterable[Keyword]) -> dict[str, Target]:
+    """The keywords that have a sense to choose, by word."""
+    return {k.word: _target(lexicon, k.word, k.token.kind) for k in keywords if _has_senses(k)}
 
-    def senses(self, question: Question, hits: Sequence[Hit]) -> list[tuple[ScoredSense, ...]]:
-        """Each keyword's senses, best first."""
-        targets = self.targets(question)
-        found = self.disambiguate(self.lexicon, list(targets.values()), context(question, hits))
-        by_word = dict(zip(targets, found, strict=True))
-        return [by_word.get(keyword.word, ()) for keyword in question.keywords]
 
-    def targets(self, question: Question) -> dict[str, Target]:
-        return {
-            keyword.word: _target(self.lexicon, keyword.word, keyword.token.kind)
-            for keyword in question.keywords
-            if _has_a_sense_to_choose(keyword)
-        }
+def choose_senses(
+    lexicon: Lexicon,
+    disambiguate: Method,
+    question: Question,
+    hits: Sequence[Hit],
+    every: bool = False,
+) -> list[tuple[ScoredSense, ...]]:
+    """Each keyword's senses, best first. Unless for `every` one, only where synonyms turn on it."""
+    wanted = targets(lexicon, question.keywords)
+    if question.mode != "paper" and not every:
+        wanted = {w: t for w, t in wanted.items() if synonyms.turn_on_the_sense(lexicon, w)}
+    found = disambiguate(lexicon, list(wanted.values()), context(question, hits)) if wanted else []
+    by_word = dict(zip(wanted, found, strict=True))
+    return [by_word.get(keyword.word, ()) for keyword in question.keywords]
 
-    def expand(
-        self, question: Question, keyword: Keyword, senses: Sequence[ScoredSense]
-    ) -> Expansion:
-        word = keyword.word
-        choose = synonyms.accepted if self.weighted else synonyms.of_chosen_senses
-        found = choose(self.lexicon, word, senses)
-        if listed := question.own_synonyms.get(word):
-            own = dict(islice(listed.items(), MAX_OWN_SYNONYMS))
-            found = own | found | (own if self.weighted else {w: ceil(p) for w, p in own.items()})
-        kept = {other: confidence for other, confidence in found.items() if confidence}
-        return Expansion(keyword.word, keyword.token.start, keyword.token.end, kept)
+
+def look_up(lexicon: Lexicon, question: Question) -> None:
+    """Fill the caches with what expansion needs to know of the question's words."""
+    for word in targets(lexicon, question.keywords):
+        synonyms.turn_on_the_sense(lexicon, word)
+
+
+def expand(
+    lexicon: Lexicon, question: Question, keyword: Keyword, senses: Sequence[ScoredSense]
+) -> Expansion:
+    word, is_paper = keyword.word, question.mode == "paper"
+    choose = synonyms.of_chosen_senses if is_paper else synonyms.accepted
+    found = choose(lexicon, word, senses) if _has_senses(keyword) else {}
+    if listed := question.own_synonyms.get(word):
+        own = dict(islice(listed.items(), MAX_OWN_SYNONYMS))
+        # In the paper a synonym counts as the keyword itself.
+        found = own | found | ({w: ceil(p) for w, p in own.items()} if is_paper else own)
+    kept = {other: confidence for other, confidence in found.items() if confidence}
+    return Expansion(keyword.word, keyword.token.start, keyword.token.end, kept)
 
 
 def context(question: Question, hits: Sequence[Hit]) -> dict[str, float]:
@@ -70,12 +76,12 @@ def context(question: Question, hits: Sequence[Hit]) -> dict[str, float]:
     return {word: n for word, n in counts.items() if word.isalpha() and word not in STOP_WORDS}
 
 
-def _has_a_sense_to_choose(keyword: Keyword) -> bool:
+def _has_senses(keyword: Keyword) -> bool:
     word, kind = keyword.word, keyword.token.kind
     if word.isascii():
         return kind in _POS and len(word) > 1 and word not in STOP_WORDS
     # One-character verbs and adjectives (到, 大) have too many senses to choose among.
-    return kind == "noun" or len(word) > 1
+    return not keyword.asks and (kind == "noun" or len(word) > 1 or synonyms.is_listed(word))
 
 
 @functools.lru_cache(maxsize=1 << 14)

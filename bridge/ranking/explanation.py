@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from bridge.lexicon import Lexicon
+from bridge.ranking.concordance import Concordance
 from bridge.ranking.huffman import Tree, huffman_tree, weighted_path_length
-from bridge.ranking.results import Hit, Mode, Ranking
-from bridge.ranking.window import Window
+from bridge.ranking.question import Question
+from bridge.ranking.results import Expansion, Hit, Mode, Ranking
 from bridge.ranking.wpl import title_similarity
 from bridge.text.folding import language_of
 from bridge.wsd import ScoredSense, SenseGraph
@@ -81,11 +82,14 @@ class Explanation:
 
 
 def explain_keywords(
-    lexicon: Lexicon, window: Window, senses: Sequence[Sequence[ScoredSense]]
+    lexicon: Lexicon,
+    question: Question,
+    expansions: Sequence[Expansion],
+    senses: Sequence[Sequence[ScoredSense]],
 ) -> list[ExplainedKeyword]:
     def describe(sense: ScoredSense, word: str) -> Sense:
         synset = sense.synset
-        lemmas = lexicon.lemmas(synset, language_of(word) or window.question.language)
+        lemmas = lexicon.lemmas(synset, language_of(word) or question.language)
         return Sense(lexicon.name(synset), lexicon.gloss(synset), lemmas, sense.score, sense.chosen)
 
     return [
@@ -97,17 +101,18 @@ def explain_keywords(
             expansion.synonyms,
             [describe(sense, keyword.word) for sense in scored],
         )
-        for keyword, expansion, scored in zip(
-            window.question.keywords, window.expansions, senses, strict=True
-        )
+        for keyword, expansion, scored in zip(question.keywords, expansions, senses, strict=True)
     ]
 
 
-def explain_titles(window: Window, hits: Sequence[Hit], ranking: Ranking) -> list[ExplainedTitle]:
+def explain_titles(
+    question: Question, hits: Sequence[Hit], ranking: Ranking
+) -> list[ExplainedTitle]:
     if not hits:
         return []
+    concordance = Concordance(question, ranking.expansions, hits)
     ranks = {position: rank for rank, position in enumerate(ranking.order, 1)}
-    similarities, marks = title_similarity(window).tolist(), find_marks(window)
+    similarities, marks = title_similarity(concordance).tolist(), find_marks(concordance)
     return [
         ExplainedTitle(
             hit.title,
@@ -121,44 +126,38 @@ def explain_titles(window: Window, hits: Sequence[Hit], ranking: Ranking) -> lis
     ]
 
 
-def find_marks(window: Window) -> list[list[Mark]]:
-    phrases, credit, literals = window.keyword_phrases
-    marks: list[list[Mark]] = [[] for _ in range(window.size)]
-    positions, found = window.keyword_matches
-    for position, phrase in sorted(zip(positions.tolist(), found.tolist(), strict=True)):
-        field = int(window.fields[position])
-        if field < window.size:
-            origin = int(window.text_starts[field])
-            last = int(window.starts[position + len(phrases[phrase]) - 1])
+def find_marks(concordance: Concordance) -> list[list[Mark]]:
+    phrases, credit, literals, _ = concordance.keyword_phrases
+    terms, keywords = concordance.terms, concordance.question.keywords
+    marks: list[list[Mark]] = [[] for _ in range(concordance.size)]
+    matches = (column.tolist() for column in concordance.keyword_matches)
+    for position, field, phrase in zip(*matches, strict=True):
+        if field < concordance.size:
+            origin = terms.text_starts[concordance.first_title + field]
+            start, end = terms.starts[position], terms.ends[position + len(phrases[phrase]) - 1]
+            keyword = keywords[credit[phrase].argmax()].word
             marks[field].append(
-                Mark(
-                    int(window.starts[position]) - origin,
-                    window.terms.end_of(last) - origin,
-                    window.question.keywords[int(credit[phrase].argmax())].word,
-                    synonym=phrase >= literals,
-                )
+                Mark(int(start - origin), int(end - origin), keyword, phrase >= literals)
             )
     return marks
 
 
-def explain_window(
-    window: Window,
-    mode: Mode,
+def explain_ranking(
+    question: Question,
     keywords: list[ExplainedKeyword],
     graph: SenseGraph,
     weights: Mapping[str, float],
     titles: list[ExplainedTitle],
 ) -> Explanation:
-    question = window.question
     return Explanation(
         query=question.text,
         language=question.language,
-        mode=mode,
+        mode=question.mode,
         words=[Word(t.word, *t.arc, t.kind, t.role) for t in question.tokens if t.arc],
         keywords=keywords,
         graph=graph,
         tree=huffman_tree([(keyword.word, keyword.weight) for keyword in keywords]),
-        question_wpl=weighted_path_length(keyword.weight for keyword in keywords),
+        question_wpl=weighted_path_length([keyword.weight for keyword in keywords]),
         weights=weights,
         titles=titles,
     )

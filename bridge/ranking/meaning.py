@@ -1,37 +1,39 @@
 """How close in meaning the question and the titles are, by their words' vectors."""
 
-from functools import cached_property
-
 import numpy as np
-from scipy.sparse import csr_array
+from propcache import cached_property
 
-from bridge.ranking.window import Floats, Window
-from bridge.text.folding import fold
-from bridge.text.word_vectors import Vectors, lengths, unit, vectors_of
+from bridge.kernels import Floats, Ints, kernel
+from bridge.ranking.concordance import Concordance
+from bridge.text.segments import segment
+from bridge.text.terms import cut
+from bridge.text.word_vectors import Packed, TextVectors, Vectors, cosines, normalise
 
 CHANCE_COSINE, SURE_COSINE = 0.2, 0.5
 SENSE_PULL = 0.5
 """How far the synonyms of its chosen sense turn a keyword's vector."""
+ASKING_SHARE = 0.25
 
 
 class Meaning:
-    def __init__(self, window: Window) -> None:
-        self._window = window
-        words, self._bounds = window.words_by_title
-        self._numbers = numbers = {word: number for number, word in enumerate(dict.fromkeys(words))}
-        self._words = np.fromiter(map(numbers.__getitem__, words), np.int32, len(words))
-        self._vectors = vectors_of(numbers)
-        self._lengths = lengths(self._vectors)
+    def __init__(self, concordance: Concordance) -> None:
+        self._concordance = concordance
+        self._vectors = TextVectors(concordance.terms, concordance.words)
+
+    @cached_property
+    def importance(self) -> Floats:
+        """Each keyword's share of the question's meaning: a telling word has a long vector."""
+        lengths = self._vectors.lengths.take(self._concordance.keyword_texts).tolist()
+        keywords = zip(self._concordance.question.keywords, lengths, strict=True)
+        sizes = [(size + 1e-9) * (ASKING_SHARE if word.asks else 1) for word, size in keywords]
+        return np.asarray(np.array(sizes) / sum(sizes))
 
     @cached_property
     def similarity(self) -> Floats:
-        """The cosine of the sums of each title's and the question's vectors."""
-        ones = np.ones(len(self._words), np.float32)
-        shape = self._window.size, len(self._vectors)
-        titles = csr_array((ones, self._words, self._bounds), shape) @ self._vectors
-        asked = vectors_of(token.word for token in self._window.question.tokens).sum(axis=0)
-        cosines = np.vecdot(titles, unit(asked)) / lengths(titles)
-        return np.asarray(np.clip(cosines, 0, 1), np.float64)
+        """The cosine of each title's vector and the question's."""
+        units = self._vectors.units
+        found = np.vecdot(units[self._concordance.first_title :], units[0])
+        return np.asarray(np.maximum(found, 0, dtype=np.float64))
 
     @cached_property
     def trust(self) -> float:
@@ -40,42 +42,49 @@ class Meaning:
         return min(max(best - CHANCE_COSINE, 0) / (SURE_COSINE - CHANCE_COSINE), 1)
 
     @cached_property
-    def _closeness(self) -> Vectors:
-        """(distinct words of the titles, keywords): the square of their cosine."""
-        window = self._window
-        # Each keyword, and after it its synonyms, with how far each turns it.
-        words: list[str] = []
-        pulls, starts = [], []
-        for expansion in window.expansions:
-            starts.append(len(words))
-            words += [expansion.word, *expansion.synonyms]
-            share = SENSE_PULL / max(sum(expansion.synonyms.values()), 1)
-            pulls += [1.0, *(share * confidence for confidence in expansion.synonyms.values())]
-        vectors = unit(vectors_of(words)) * np.array(pulls, np.float32)[:, None]
-        cosines = self._vectors @ unit(np.add.reduceat(vectors, starts)).T / self._lengths[:, None]
-        for column, keyword in enumerate(window.question.keywords):
-            for word, weight in window.question.own_synonyms.get(keyword.word, {}).items():
-                if not weight and (row := self._numbers.get(fold(word))) is not None:
-                    cosines[row, column] = 0  # the user forbids this pair
-        return np.asarray(np.minimum(cosines, 1) ** 2 * (cosines > CHANCE_COSINE))
+    def closeness(self) -> Vectors:
+        """(distinct words, keywords): their cosine, with each keyword turned towards its sense."""
+        concordance, vectors = self._concordance, self._vectors
+        pulls = np.zeros((len(concordance.expansions), concordance.first_title), np.float32)
+        for row, text in enumerate(concordance.keyword_texts):
+            confidences = concordance.expansions[row].synonyms.values()
+            share = SENSE_PULL / max(sum(confidences), 1)
+            pulls[row, text : text + 1 + len(confidences)] = 1, *(share * c for c in confidences)
+        turned = pulls @ vectors.units[: concordance.first_title]
+        for vector in turned:
+            normalise(vector)
+        found = cosines(vectors.packed, turned)
+        for column, keyword in enumerate(concordance.question.keywords):
+            own = concordance.question.own_synonyms.get(keyword.word, {})
+            for forbidden in (word for word, weight in own.items() if not weight):
+                if len(keys := segment(cut([forbidden]), 1).keys) == 1:
+                    found[vectors.keys == keys[0], column] = 0
+        return found
 
-    @cached_property
-    def title_keywords(self) -> Floats:
-        """(hits, keywords): how far the title has the keyword, by spelling or by meaning."""
-        best = self._by_title(np.maximum, self._closeness)
-        return np.maximum(best, self._window.title_keywords)
+    def soft_matches(self) -> tuple[Floats, Floats]:
+        """How far each title has each keyword, and the share of each title that is asked for."""
+        concordance, vectors = self._concordance, self._vectors
+        bounds = concordance.words.bounds[concordance.first_title :]
+        spelled = concordance.title_keywords.copy()
+        return _soft_matches(bounds, vectors.numbers, vectors.packed, self.closeness, spelled)
 
-    @cached_property
-    def focus(self) -> Floats:
-        """The share of each title's meaning that the question has too."""
-        sums = np.stack([self._closeness.max(axis=1, initial=0) * self._lengths, self._lengths], 1)
-        asked, whole = self._by_title(np.add, sums).T
-        return np.asarray(asked / (whole + 1e-9), np.float64)
 
-    def _by_title(self, combine: np.ufunc, by_word: Vectors) -> Vectors:
-        """0 for a title that has no words."""
-        combined = np.zeros((self._window.size, by_word.shape[1]), np.float32)
-        filled = self._bounds[:-1] < self._bounds[1:]
-        rows = by_word.take(self._words, axis=0)
-        combined[filled] = combine.reduceat(rows, self._bounds[:-1][filled])
-        return combined
+@kernel
+def _soft_matches(
+    bounds: Ints, numbers: Ints, packed: Packed, closeness: Vectors, credit: Floats
+) -> tuple[Floats, Floats]:
+    """A word counts by the square of its cosine, if that is above chance."""
+    focus = np.zeros(len(credit))
+    for title in range(len(credit)):
+        asked, whole = 0.0, 1e-9
+        for word in numbers[bounds[title] : bounds[title + 1]]:
+            best = 0.0
+            for keyword in range(credit.shape[1]):
+                cosine = min(closeness[word, keyword], 1.0)
+                match = cosine * cosine * (cosine > CHANCE_COSINE)
+                credit[title, keyword] = max(credit[title, keyword], match)
+                best = max(best, match)
+            asked += best * packed[word]["length"]
+            whole += packed[word]["length"]
+        focus[title] = asked / whole
+    return credit, focus

@@ -1,5 +1,6 @@
 """A parsed question: keywords, the head keyword and their weights (Liu et al. 2014, 1.1, 2.2)."""
 
+import functools
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
@@ -9,7 +10,7 @@ from bridge.lexicon import load_lexicon
 from bridge.ranking.own_synonyms import SynonymFile, Synonyms, find_entries
 from bridge.ranking.results import MAX_QUERY_CHARS, MAX_TITLE_CHARS, Mode
 from bridge.text import chinese, english
-from bridge.text.folding import HAN, Language, language_of, simplify
+from bridge.text.folding import Language, language_of, simplify
 from bridge.text.parse import Span, Token
 from bridge.text.stop_words import NEGATIONS, STOP_WORDS, is_question_word
 
@@ -61,26 +62,34 @@ class Question:
 
 
 def supports(query: str) -> bool:
-    """Whether `parse_question` will take the query. It parses nothing, so it is quick."""
-    return len(query) <= MAX_QUERY_CHARS and language_of(query) is not None
+    """Whether `parse_question` will take the query."""
+    return len(query) <= MAX_QUERY_CHARS and _segmented(query) is not None
 
 
 def content_words(query: str) -> list[str]:
-    """The query's words as they are written, less its stop words. It parses nothing."""
-    query = query[:MAX_TITLE_CHARS]
-    text = simplify(query)
+    """The words of a supported query as they are written, less its stop words."""
+    language, text, every = _segmented(query) or ("en", "", [])
     spans: list[Span] = []
     singles_end = -1
-    for start, end in _GRAMMARS["zh" if HAN.search(text) else "en"].segment(text):
-        if (word := text[start:end].lower()) in STOP_WORDS or not word[0].isalnum():
+    for token in _GRAMMARS[language].tag(text, every):
+        if not token.word[0].isalnum() or (token.word in STOP_WORDS and token.kind != "noun"):
             continue
         # The segmenter leaves a word that it does not know as single characters.
-        is_single = len(word) == 1 and not word.isascii()
-        if is_single and start == singles_end:
-            start = spans.pop()[0]
-        singles_end = end if is_single else -1
-        spans.append((start, end))
+        is_single = len(token.word) == 1 and not token.word.isascii()
+        start = spans.pop()[0] if is_single and token.start == singles_end else token.start
+        singles_end = token.end if is_single else -1
+        spans.append((start, token.end))
     return [query[start:end] for start, end in spans]
+
+
+@functools.lru_cache(maxsize=256)
+def _segmented(query: str) -> tuple[Language, str, Sequence[Span]] | None:
+    """Remembered, because a search needs it both to plan and to rank."""
+    if (language := language_of(query)) is None:
+        return None
+    # Keywords are compared with titles, so no more than a title's length is read.
+    text = simplify(query[:MAX_TITLE_CHARS])
+    return language, text, _GRAMMARS[language].segment(text)
 
 
 def parse_question(query: str, files: Sequence[SynonymFile] = (), mode: Mode = "blend") -> Question:
@@ -89,13 +98,10 @@ def parse_question(query: str, files: Sequence[SynonymFile] = (), mode: Mode = "
         raise UnsupportedQueryError(
             f"The query has {len(query):,} characters; the limit is {MAX_QUERY_CHARS:,}."
         )
-    language = language_of(query)
-    if language is None:
+    if not (segmented := _segmented(query)):
         raise UnsupportedQueryError("The query is not made of Chinese or English words.")
-    # Keywords are compared with titles, so the parser reads no more than a title's length.
-    text = simplify(query[:MAX_TITLE_CHARS])
+    language, text, spans = segmented
     grammar, is_paper = _GRAMMARS[language], mode == "paper"
-    spans = grammar.segment(text)
     if is_paper:
         spans = _for_parser(text, spans, grammar.segment(text, for_parser=True))
     else:
@@ -141,15 +147,20 @@ def _overlaid(spans: Sequence[Span], longer: Collection[Span]) -> list[Span]:
 
 
 def _parts(text: str, span: Span) -> list[Span]:
-    """A Chinese compound that has no sense of its own, as its two words: 申请 and 材料."""
     start, end = span
-    word, senses = text[start:end], load_lexicon().senses
-    if not 2 < len(word) <= MAX_COMPOUND or word.isascii() or senses(word) or chinese.is_name(word):
-        return [span]
-    for at in sorted(range(1, len(word) - 1), key=lambda at: abs(at - 2)):
-        if senses(word[:at]) and senses(word[at:]) and not is_question_word(word):
-            return [(start, start + at), (start + at, end)]
-    return [span]
+    word = text[start:end]
+    at = _seam(word) if 2 < len(word) <= MAX_COMPOUND and not word.isascii() else 0
+    return [(start, start + at), (start + at, end)] if at else [span]
+
+
+@functools.lru_cache(maxsize=1 << 14)
+def _seam(word: str) -> int:
+    """Where a Chinese compound with no sense of its own parts into two words: 申请 and 材料."""
+    senses = load_lexicon().senses
+    if senses(word) or chinese.is_name(word) or is_question_word(word):
+        return 0
+    seams = sorted(range(1, len(word) - 1), key=lambda at: abs(at - 2))
+    return next((at for at in seams if senses(word[:at]) and senses(word[at:])), 0)
 
 
 def select_keywords(tokens: Sequence[Token]) -> list[Token]:

@@ -3,39 +3,31 @@
 import os
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from bridge import wsd
 from bridge.errors import SensebridgeError
+from bridge.kernels import Floats
 from bridge.lexicon import load_lexicon
 from bridge.local.language import PARSERS, parser_folder
-from bridge.ranking import explanation
+from bridge.ranking import expansion, explanation
 from bridge.ranking.blend import strength, weights_for
+from bridge.ranking.concordance import Concordance
 from bridge.ranking.evidence import Evidence
-from bridge.ranking.expansion import Expander, context
 from bridge.ranking.own_synonyms import SynonymFile
 from bridge.ranking.question import Question, parse_question, with_parse
 from bridge.ranking.results import Expansion, Hit, Mode, Ranking, Weights
 from bridge.ranking.signals import SIGNALS
 from bridge.ranking.synonyms import of_any_sense
-from bridge.ranking.window import Floats, Window
 from bridge.ranking.wpl import title_similarity
 from bridge.text.stop_words import STOP_WORDS
 
 WARM_UP_STRIDE = 50
 SCORE_DECIMALS = 6
 """Hits with the same text and score must tie, whatever order their terms were summed in."""
-
-
-@dataclass(frozen=True)
-class _Run:
-    senses: list[tuple[wsd.ScoredSense, ...]]
-    window: Window
-    weights: Mapping[str, float]
-    ranking: Ranking
 
 
 class Rescorer:
@@ -57,10 +49,7 @@ class Rescorer:
     ) -> None:
         self._files = [s if isinstance(s, SynonymFile) else SynonymFile(s) for s in synonyms]
         self._lexicon = load_lexicon()
-        self._expanders = {
-            "blend": Expander(self._lexicon, disambiguate, weighted=True),
-            "paper": Expander(self._lexicon, wsd.pagerank_senses, weighted=False),
-        }
+        self._methods = {"blend": disambiguate, "paper": wsd.pagerank_senses}
 
     def warm(self, mode: Mode = "blend") -> None:
         """Load both languages now, so that no query in that mode waits for them."""
@@ -76,7 +65,9 @@ class Rescorer:
 
     def parse(self, query: str, mode: Mode = "blend") -> Question:
         """The part of `rank` that needs no hits, to do while they are being fetched."""
-        return parse_question(query, self._files, mode)
+        question = parse_question(query, self._files, mode)
+        expansion.look_up(self._lexicon, question)
+        return question
 
     def rank(
         self,
@@ -87,16 +78,16 @@ class Rescorer:
         weights: Weights | None = None,
     ) -> Ranking:
         """Order the hits, given best first as the engine returned them."""
-        return self._run(self._parsed(question, mode), hits, weights).ranking
+        return self._rank(self._parsed(question, mode), hits, weights)
 
     def broaden(self, question: Question, expansions: Sequence[Expansion]) -> list[Expansion]:
         """With synonyms of any sense too. If all words are required, the rest pick the sense."""
 
-        def broad(expansion: Expansion) -> Expansion:
-            own = question.own_synonyms.get(expansion.word, {})
-            loose = of_any_sense(self._lexicon, expansion.word).items()
-            more = {w: p for w, p in loose if w not in own and w not in expansion.synonyms}
-            return replace(expansion, synonyms={**expansion.synonyms, **more})
+        def broad(usual: Expansion) -> Expansion:
+            own = question.own_synonyms.get(usual.word, {})
+            loose = of_any_sense(self._lexicon, usual.word).items()
+            more = {w: p for w, p in loose if w not in own and w not in usual.synonyms}
+            return replace(usual, synonyms={**usual.synonyms, **more})
 
         return [broad(e) if e.word not in STOP_WORDS else e for e in expansions]
 
@@ -109,63 +100,71 @@ class Rescorer:
         weights: Weights | None = None,
     ) -> explanation.Explanation:
         """Do what `rank` does, and show each step."""
-        run = self._run(with_parse(self._parsed(question, mode)), hits, weights, every_signal=True)
-        parsed = run.window.question
-        targets = list(self._expanders[mode].targets(parsed).values())
-        return explanation.explain_window(
-            run.window,
-            mode,
-            explanation.explain_keywords(self._lexicon, run.window, run.senses),
-            wsd.sense_graph(self._lexicon, targets, context(parsed, hits)),
-            run.weights,
-            explanation.explain_titles(run.window, hits, run.ranking),
+        parsed, lexicon = with_parse(self._parsed(question, mode)), self._lexicon
+        ranking = self._rank(parsed, hits, weights, every_signal=True)
+        senses = expansion.choose_senses(lexicon, self._methods[mode], parsed, hits, every=True)
+        targets = list(expansion.targets(lexicon, parsed.keywords).values())
+        return explanation.explain_ranking(
+            parsed,
+            explanation.explain_keywords(lexicon, parsed, ranking.expansions, senses),
+            wsd.sense_graph(lexicon, targets, expansion.context(parsed, hits)),
+            _weights(parsed, weights),
+            explanation.explain_titles(parsed, hits, ranking),
         )
 
     def _parsed(self, question: str | Question, mode: Mode) -> Question:
-        if mode not in self._expanders:
+        if mode not in self._methods:
             raise SensebridgeError(f"Unknown mode {mode!r}. Use blend or paper.")
         if isinstance(question, str):
             return self.parse(question, mode)
         return question if question.mode == mode else self.parse(question.text, mode)
 
-    def _run(
+    def _rank(
         self,
         question: Question,
         hits: Sequence[Hit],
         overrides: Weights | None,
         every_signal: bool = False,
-    ) -> _Run:
-        mode = question.mode
-        weights = {"wpl": 1.0} if mode == "paper" else weights_for(question.language, overrides)
-        expander = self._expanders[mode]
-
+    ) -> Ranking:
+        weights = {n: w for n, w in _weights(question, overrides).items() if w or every_signal}
         started = time.perf_counter()
-        senses = expander.senses(question, hits)
-        expansions = tuple(map(partial(expander.expand, question), question.keywords, senses))
+        lexicon = self._lexicon
+        senses = expansion.choose_senses(lexicon, self._methods[question.mode], question, hits)
+        expand = partial(expansion.expand, lexicon, question)
+        expansions = tuple(map(expand, question.keywords, senses))
         expanded = time.perf_counter()
-        window = Window(question, expansions, hits)
-        wanted = [name for name, weight in weights.items() if weight or every_signal]
-        signals = _signals(window, wanted) if hits else {name: np.empty(0) for name in wanted}
-        total = sum(
-            (weights[name] * values for name, values in signals.items()), np.zeros(len(hits))
-        )
-        scores = total.round(SCORE_DECIMALS)
-        ranking = Ranking(
+        signals, brevity = _signals(question, expansions, hits, list(weights))
+        scores = np.dot(list(weights.values()), signals).round(SCORE_DECIMALS)
+        return Ranking(
             order=np.argsort(-scores, kind="stable").tolist(),
             scores=scores.tolist(),
             language=question.language,
             expansions=expansions,
-            signals={name: values.tolist() for name, values in signals.items()},
-            brevity=window.brevity if hits else 1.0,
+            signals=dict(zip(weights, signals.tolist(), strict=True)),
+            brevity=brevity,
             seconds={"senses": expanded - started, "signals": time.perf_counter() - expanded},
         )
-        return _Run(senses, window, weights, ranking)
 
 
-def _signals(window: Window, names: Sequence[str]) -> dict[str, Floats]:
-    if window.question.mode == "paper":
-        return {"wpl": title_similarity(window)}
-    evidence, language = Evidence(window), window.question.language
-    return {
-        name: SIGNALS[name](evidence) * strength(language, name, window.brevity) for name in names
-    }
+def _weights(question: Question, overrides: Weights | None) -> Mapping[str, float]:
+    return {"wpl": 1.0} if question.mode == "paper" else weights_for(question.language, overrides)
+
+
+def _signals(
+    question: Question, expansions: Sequence[Expansion], hits: Sequence[Hit], names: Sequence[str]
+) -> tuple[Floats, float]:
+    """(names, hits), and the hits' brevity."""
+    signals = np.zeros((len(names), len(hits)))
+    if not hits:
+        return signals, 1.0
+    engine_scores = np.array([hit.score for hit in hits], np.float64)
+    if not np.isfinite(engine_scores).all():
+        raise SensebridgeError("Every hit's score must be a finite number.")
+    concordance = Concordance(question, expansions, hits)
+    if question.mode == "paper":
+        return title_similarity(concordance)[None], concordance.brevity
+    evidence = Evidence(concordance, engine_scores)
+    for row, name in enumerate(names):
+        signals[row] = SIGNALS[name](evidence)
+    strengths = [strength(question.language, name, concordance.brevity) for name in names]
+    return signals * np.array(strengths)[:, None], concordance.brevity

@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from bridge.ranking.evidence import Evidence, over_best
-from bridge.ranking.window import Floats
+from bridge.kernels import Floats
+from bridge.ranking.evidence import Evidence
+from bridge.ranking.formulas import over_best
 
 COHERENT = 0.2
 SPREADS, MIN_SPREAD = 4, 0.02
@@ -41,7 +42,7 @@ def paraphrases(evidence: Evidence) -> Floats:
     """Resemblance to the few hits whose titles are closest to the question in meaning."""
     similarity = evidence.meaning.similarity
     votes = np.exp(PARAPHRASE_SHARPNESS * (similarity - similarity.max()))
-    return evidence.meaning.trust * over_best(evidence.vectors.resemblance(votes))
+    return evidence.meaning.trust * over_best(evidence.tfidf.resemblance(votes))
 
 
 def keywords(evidence: Evidence) -> Floats:
@@ -61,7 +62,7 @@ def passage(evidence: Evidence) -> Floats:
 
 def best_match(evidence: Evidence) -> Floats:
     """Resemblance to the one or two hits whose words answer the question best."""
-    return over_best(evidence.vectors.resemblance(evidence.votes**2))
+    return over_best(evidence.tfidf.resemblance(evidence.votes**2))
 
 
 def feedback(evidence: Evidence) -> Floats:
@@ -74,7 +75,7 @@ def neighbours(evidence: Evidence) -> Floats:
     # Where no two good hits are much alike there is no main topic, only chance overlap.
     coherence = min(float(evidence.support.max()) / COHERENT, 1)
     weights = evidence.support**2 * evidence.promise**4
-    return coherence * over_best(evidence.vectors.resemblance(weights) / evidence.commonness)
+    return coherence * over_best(evidence.tfidf.resemblance(weights) / evidence.commonness)
 
 
 SIGNALS: Mapping[str, Callable[[Evidence], Floats]] = {

@@ -1,44 +1,68 @@
 """The words that may stand for a keyword, given how likely each of its senses is."""
 
 import functools
+import itertools
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from importlib.resources import files
 from typing import NamedTuple
 
+import numpy as np
+
 from bridge.lexicon import Lexicon, Relation
-from bridge.text.chinese import is_name
+from bridge.text.chinese_table import chinese_table
 from bridge.text.folding import HAN, Language
 from bridge.text.stems import stems
 from bridge.text.stop_words import STOP_WORDS
-from bridge.text.word_vectors import chinese_table, cosines
+from bridge.text.word_vectors import units_of
 from bridge.wsd import ScoredSense
 
 MAX_SYNONYMS = 4
 MIN_STRENGTH = 0.05
 """A word that has the sense less often than this nearly always means something else."""
 MIN_CONFIDENCE = 0.1
-MIN_SENSE = 0.05
 MIN_LOOSE_COSINE = 0.15
-COMMON_WORDS = 16_000
+COMMON_WORDS = 24_000
 """How many Chinese words count as those that people write."""
-MIN_NEIGHBOUR_COSINE = 0.78
-NEIGHBOUR_CHANCE = 0.2
+LISTED_CONFIDENCE = 0.7
+MIN_SHORT_FORM_COSINE, MIN_SHORTENED_COSINE = 0.5, 0.65
+SHARED_CHARACTERS = 0.3
+USUAL_MEANING = 0.25
+"""The lead in chance that a listed word's first meaning has over its others."""
 
 
-class _Least(NamedTuple):
+class _Bar(NamedTuple):
+    """The least that a synonym from the lexicon must have."""
+
     chance: float
     """That the keyword has one of the senses which the synonym shares."""
-    cosine: float
     strength: float
+    cosine: float
+    total: float
+    """Its likeness, plus half the geometric mean of chance and strength."""
 
 
 # Chinese words reach WordNet through translations, whose senses and strengths are rougher.
-_LEAST: Mapping[Language, _Least] = {
-    "zh": _Least(0.1, 0.45, 0),
-    "en": _Least(0.3, 0.3, MIN_STRENGTH),
+_BARS: Mapping[Language, _Bar] = {
+    "zh": _Bar(0.2, 0.01, 0.5, 1),
+    "en": _Bar(0.4, MIN_STRENGTH, 0.3, 0.72),
 }
-_CLOSE = (Relation.HYPERNYM, Relation.HYPONYM, Relation.SIMILAR, Relation.DERIVED)
-_NUMERALS = frozenset("一二两三四五六七八九十百千万亿")
+
+
+class _Candidate(NamedTuple):
+    word: str
+    strengths: Mapping[int, float]
+    """By each synset that it shares with the keyword: how often it has that sense."""
+    cosine: float
+    likeness: float
+    """The cosine, and more for each Chinese character that the two words share."""
+
+
+class _Meaning(NamedTuple):
+    """A line of the list of everyday synonyms."""
+
+    words: Sequence[str]
+    synsets: Collection[int]
 
 
 def of_chosen_senses(
@@ -57,64 +81,99 @@ def of_chosen_senses(
     }
 
 
+def is_listed(word: str) -> bool:
+    return word in _everyday()
+
+
+def turn_on_the_sense(lexicon: Lexicon, word: str) -> bool:
+    """Whether `accepted` needs the word's senses."""
+    if is_listed(word):
+        return len(_meanings(lexicon, word)) > 1
+    return bool(_candidates(lexicon, word))
+
+
 def accepted(lexicon: Lexicon, word: str, senses: Sequence[ScoredSense]) -> dict[str, float]:
     """Those that a person would accept, each with its confidence, the best first."""
-    chances: dict[str, float] = defaultdict(float)
-    for sense in senses:
-        if sense.chosen or sense.score >= MIN_SENSE:
-            for other in _members(lexicon, word, sense.synset):
-                chances[other] += sense.score
-    least = _LEAST[_language(word)]
-    likely = tuple(other for other, chance in chances.items() if chance >= least.chance)
-    found = {o: min(chances[o], 1) ** 0.5 * c for o, c in _close(word, likely, least.cosine)}
-    for other, closeness in _neighbours(lexicon, word):
-        found[other] = max(found.get(other, 0), NEIGHBOUR_CHANCE**0.5 * closeness)
-    best = sorted(found, key=found.__getitem__, reverse=True)[:MAX_SYNONYMS]
-    return {other: found[other] for other in best if found[other] >= MIN_CONFIDENCE}
+    chances = {sense.synset: sense.score for sense in senses}
+    if is_listed(word):
+        meanings = _meanings(lexicon, word)
+        odds = [sum(chances.get(synset, 0) for synset in meaning.synsets) for meaning in meanings]
+        odds[0] += USUAL_MEANING
+        others = meanings[odds.index(max(odds))].words[:MAX_SYNONYMS]
+        return dict.fromkeys(others, LISTED_CONFIDENCE)
+    bar, found = _BARS[_language(word)], {}
+    for other, strengths, cosine, likeness in _candidates(lexicon, word):
+        chance = sum(chances.get(synset, 0) for synset in strengths)
+        both = sum(chances.get(synset, 0) * strength for synset, strength in strengths.items())
+        if chance >= bar.chance and likeness + both**0.5 / 2 >= bar.total:
+            found[other] = (min(chance, 1) * cosine) ** 0.5
+    return {o: found[o] for o in sorted(found, key=lambda o: -found[o])[:MAX_SYNONYMS]}
 
 
 def of_any_sense(lexicon: Lexicon, word: str) -> dict[str, float]:
     """The word's base forms, and the close words of all its senses, the closest first."""
-    language = _language(word)
     bases = [lexicon.sense_table.lemmas[reading.sense] for reading in lexicon.readings(word)]
-    listed = (o for s in lexicon.senses(word) for o in lexicon.synonyms(word, s, language))
-    close = _close(word, tuple(dict.fromkeys(listed)), MIN_LOOSE_COSINE)
-    found = {base: 1.0 for base in bases if base != word} | dict(close)
-    return {o: MIN_CONFIDENCE * found[o] for o in sorted(found, key=lambda o: -found[o])}
+    listed = (other for line in _everyday().get(word, ()) for other in line)
+    close = {c.word: c.cosine for c in _members(lexicon, word, 0) if c.cosine >= MIN_LOOSE_COSINE}
+    found = close | {other: 1.0 for other in (*bases, *listed) if other != word}
+    return {o: MIN_CONFIDENCE * found[o] ** 0.5 for o in sorted(found, key=lambda o: -found[o])}
 
 
-@functools.lru_cache(maxsize=1 << 14)
-def _members(lexicon: Lexicon, word: str, synset: int) -> tuple[str, ...]:
-    least = _LEAST[language := _language(word)]
-    strengths = lexicon.synonyms(word, synset, language)
-    listed = [other for other, strength in strengths.items() if strength >= least.strength]
-    has_phrases = any(" " in other for other in listed)
-    return (*(_shortened(lexicon, synset, listed) if has_phrases else ()), *listed)
+@functools.cache
+def _everyday() -> Mapping[str, Sequence[Sequence[str]]]:
+    """For each word, the lines that have it."""
+    lines = defaultdict(list)
+    for line in files("bridge.ranking").joinpath("everyday_zh.txt").read_text("utf-8").splitlines():
+        for word in (words := line.partition("#")[0].split()):
+            lines[word].append(words)
+    return dict(lines)
 
 
-@functools.lru_cache(maxsize=1 << 14)
-def _neighbours(lexicon: Lexicon, word: str) -> tuple[tuple[str, float], ...]:
-    """Chinese words with nearly the same vector, since the lexicon lacks many everyday words."""
-    table = chinese_table()
-    if len(word) < 2 or (number := table.numbers.get(word, COMMON_WORDS)) >= COMMON_WORDS:
-        return ()
-    near = tuple(table.words[n] for n in table.neighbours[number].tolist())
+@functools.lru_cache(maxsize=1 << 12)
+def _meanings(lexicon: Lexicon, word: str) -> list[_Meaning]:
+    """Of a listed word. Each takes those of its synsets that no earlier one's words have."""
+    lines = [[other for other in line if other != word] for line in _everyday()[word]]
+    unclaimed, meanings = set(lexicon.senses(word)), []
+    # Chinese often shortens a word to one of its characters: 价 for 价格.
+    short = [c for c in word if c != word and unclaimed.intersection(lexicon.senses(c))]
+    close = (cosine >= MIN_SHORT_FORM_COSINE for cosine in _cosines(word, short))
+    lines[0] += [c for c in itertools.compress(short, close) if c not in lines[0]]
+    for line in lines:
+        shared = unclaimed & {s for o in line for s in lexicon.senses(o)} if lines[1:] else set()
+        meanings.append(_Meaning(line, shared))
+        unclaimed -= shared
+    return meanings
+
+
+@functools.lru_cache(maxsize=1 << 15)
+def _candidates(lexicon: Lexicon, word: str) -> tuple[_Candidate, ...]:
+    """Those that would clear the bar in some context."""
+    bar = _BARS[_language(word)]
     return tuple(
-        (other, closeness)
-        for other, closeness in _close(word, near, MIN_NEIGHBOUR_COSINE)
-        if len(other) > 1 and not (other in word or is_name(other) or _differ(lexicon, word, other))
+        found
+        for found in _members(lexicon, word, bar.strength)
+        if found.cosine >= bar.cosine
+        and found.likeness + max(found.strengths.values()) ** 0.5 / 2 >= bar.total
     )
 
 
-@functools.lru_cache(maxsize=1 << 14)
-def _close(word: str, others: tuple[str, ...], least: float) -> tuple[tuple[str, float], ...]:
-    """The common words whose vectors are close enough, with how well each would stand in."""
-    kept = [o for o in others if _is_a_word(o) and _commonness(o) and not _repeats(o, word)]
-    return tuple(
-        (other, min(cosine, 1) ** 0.5 * _commonness(other))
-        for other, cosine in zip(kept, cosines(word, kept) if kept else (), strict=True)
-        if cosine >= least
-    )
+def _members(lexicon: Lexicon, word: str, least_strength: float) -> list[_Candidate]:
+    """The words of all its senses that people write."""
+    shared: dict[str, dict[int, float]] = defaultdict(dict)
+    for synset in lexicon.senses(word):
+        members = lexicon.synonyms(word, synset, _language(word))
+        for other, strength in (*members.items(), *_shortened(lexicon, word, synset, members)):
+            if strength >= least_strength and _is_a_word(other) and _is_written(other):
+                shared[other][synset] = strength
+    kept = [other for other in shared if not _repeats(other, word)]
+    return [
+        _Candidate(other, shared[other], cosine, cosine + _alike_to_read(word, other))
+        for other, cosine in zip(kept, _cosines(word, kept), strict=True)
+    ]
+
+
+def _alike_to_read(word: str, other: str) -> float:
+    return 0 if word.isascii() else SHARED_CHARACTERS * sum(c in word for c in other) / len(other)
 
 
 def _language(word: str) -> Language:
@@ -125,42 +184,36 @@ def _is_a_word(word: str) -> bool:
     return not word.isascii() or (len(word) > 1 and word not in STOP_WORDS)
 
 
-def _commonness(word: str) -> float:
-    """From 1 down to a half, and 0 for a rare word or a gloss."""
+def _is_written(word: str) -> bool:
+    """Not a gloss, such as "tabular array", nor a rare Chinese word."""
     if word.isascii():
-        return 1.0
-    rank = chinese_table().numbers.get(word, COMMON_WORDS) / COMMON_WORDS
-    return float(1 - rank**0.5 / 2) if rank < 1 else 0.0
+        return " " not in word
+    return chinese_table().numbers.get(word, COMMON_WORDS) < COMMON_WORDS
 
 
 def _repeats(other: str, word: str) -> bool:
-    """Whether any hit with `other` has the word anyway: "sealing wax" for "seal"."""
+    """Whether any hit with `other` has the word anyway: "e-mail" for "mail"."""
     if word.isascii():
-        return stems([word])[0] in stems(other.replace("-", " ").split())
+        own, *parts = stems([word, *other.split("-")])
+        return own in parts
     return word in other
 
 
-def _shortened(lexicon: Lexicon, synset: int, phrases: Sequence[str]) -> Iterator[str]:
+def _shortened(
+    lexicon: Lexicon, word: str, synset: int, members: Mapping[str, float]
+) -> Iterator[tuple[str, float]]:
     """People say "refrigerator" where WordNet has "electric refrigerator", a kind of one."""
-    parents = _related(lexicon, [synset], [Relation.HYPERNYM])
-    kinds = {lemma for parent in parents for lemma in lexicon.lemmas(parent, "en")}
-    lasts = dict.fromkeys(phrase.rpartition(" ")[2] for phrase in phrases)
-    return (last for last in lasts if last in kinds and last not in phrases)
+    if lasts := {phrase.rpartition(" ")[2]: s for phrase, s in members.items() if " " in phrase}:
+        others, relations = lexicon.synset_table.relations.row(synset)
+        for parent in others[relations == Relation.HYPERNYM].tolist():
+            for kind in lexicon.lemmas(parent, "en"):
+                # A tent is a collapsible shelter, but nobody says "shelter" for it.
+                if kind in lasts and _cosines(word, [kind])[0] >= MIN_SHORTENED_COSINE:
+                    yield kind, members.get(kind, lasts[kind])
 
 
-def _differ(lexicon: Lexicon, word: str, other: str) -> bool:
-    """Opposites, siblings and look-alikes have close vectors too: 星期二, 上海 for 北京, 冬瓜."""
-    own, theirs = lexicon.senses(word), set(lexicon.senses(other))
-    if own and theirs:
-        return theirs.isdisjoint([*own, *_related(lexicon, own, _CLOSE)])
-    return not _NUMERALS.isdisjoint(set(word) ^ set(other))
-
-
-def _related(lexicon: Lexicon, synsets: Iterable[int], kinds: Sequence[Relation]) -> list[int]:
-    rows = map(lexicon.synset_table.relations.row, synsets)
-    return [
-        other
-        for others, relations in rows
-        for other, relation in zip(others.tolist(), relations.tolist(), strict=True)
-        if relation in kinds
-    ]
+def _cosines(word: str, others: Sequence[str]) -> list[float]:
+    if not others:
+        return []
+    units = units_of([word, *others])
+    return list(np.minimum(units[1:] @ units[0], 1).tolist())

@@ -1,5 +1,6 @@
 """Segment and parse a Chinese question, and map spaCy's labels to the paper's."""
 
+import functools
 import itertools
 import re
 from collections.abc import Sequence
@@ -79,6 +80,7 @@ def is_name(word: str) -> bool:
     return entry.startswith(("nr", "ns", "nt", "nz", "i"))
 
 
+@functools.lru_cache(maxsize=1 << 14)
 def _kind(word: str, tag: str) -> Kind | None:
     if not any(map(str.isalnum, word)):
         return None

@@ -11,6 +11,7 @@ import opencc
 from numpy.typing import NDArray
 
 Language = Literal["zh", "en"]
+Codes = NDArray[np.uint32]
 
 HAN_RANGES = (
     (0x3007, 0x3007),
@@ -39,11 +40,7 @@ def language_of(text: str) -> Language | None:
 
 def fold(text: str) -> str:
     """The form in which texts are compared."""
-    return decode(fold_codes(text))
-
-
-def fold_codes(text: str) -> NDArray[np.uint32]:
-    return fold_table().take(_encode(text))
+    return _decode(fold_table().take(encode(text)))
 
 
 def simplify(text: str) -> str:
@@ -51,16 +48,16 @@ def simplify(text: str) -> str:
 
     Unlike `fold`, it converts by phrase, so that 乾隆 does not become 干隆.
     """
-    narrow = decode(_width_table().take(_encode(text)))
+    narrow = _decode(_width_table().take(encode(text)))
     simple: str = _converter().convert(narrow)
     return simple if len(simple) == len(narrow) else narrow
 
 
-def decode(codes: NDArray[np.uint32]) -> str:
+def _decode(codes: Codes) -> str:
     return codes.tobytes().decode("utf-32-le")
 
 
-def _encode(text: str) -> NDArray[np.uint32]:
+def encode(text: str) -> Codes:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
 
@@ -70,7 +67,7 @@ def _converter() -> opencc.OpenCC:
 
 
 @functools.cache
-def _width_table() -> NDArray[np.uint32]:
+def _width_table() -> Codes:
     table = np.arange(sys.maxunicode + 1, dtype=np.uint32)
     for code in range(_BASIC_PLANE):
         character = chr(code)
@@ -82,13 +79,13 @@ def _width_table() -> NDArray[np.uint32]:
 
 
 @functools.cache
-def fold_table() -> NDArray[np.uint32]:
+def fold_table() -> Codes:
     """Code point -> folded code point."""
     table = np.arange(sys.maxunicode + 1, dtype=np.uint32)
     for code in (*range(0x250), *range(0x370, 0x530), *range(0x1E00, 0x1F00)):
         table[code] = ord(unicodedata.normalize("NFD", chr(code).lower())[0])
     han = np.concatenate([np.arange(*span, dtype=np.uint32) for span in HAN_RANGES[1:3]])
-    simple = _converter().convert(" ".join(decode(han))).split(" ")
+    simple = _converter().convert(" ".join(_decode(han))).split(" ")
     table[han] = [ord(character[0]) for character in simple]
     # A few conversions land on a character that converts again.
     return table[table[_width_table()]]

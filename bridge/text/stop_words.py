@@ -19,11 +19,13 @@ STOP_WORDS = QUESTION_WORDS | frozenset(
     一下 这 那 这个 那个 这些 那些 这样 那样 这种 其 该 此 我 你 您 他 她 它 我们 你们 他们
     她们 它们 自己 大家 请问 中 上 里 时
     a an the and or but nor if then than so as of at by for from in into on onto to with within
-    without about above below between among through during over under upon via per am is are was
-    were be been being do does did done doing have has had having can could may might must shall
-    should will would i me my we us our you your he him his she her it its they them their there
-    here this that these those such any anyone anything some all each both either other also very
-    just only not no too more most s t ll ve re
+    without about after before against above below between among through during over under upon via
+    per am is are was were be been being do does did done doing have has had having can could may
+    might must shall should will would i me my we us our you your he him his she her it its they
+    them their there here this that these those such any anyone anything some all each both either
+    other also very just only not no too more most s t ll ve re because while until again once now
+    own same few itself myself yourself himself herself themselves ourselves doesn didn isn aren
+    wasn
     """.split()  # noqa: SIM905
 )
 

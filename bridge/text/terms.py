@@ -1,4 +1,4 @@
-"""Cut many texts into numbered terms in one vectorised pass.
+"""Cut many texts into numbered terms in one pass.
 
 A term is a Chinese character, the stem of a word in any other script, or a break (punctuation, or
 the end of a text). Characters need no segmenter, so two texts can never disagree on them. Numbers
@@ -12,111 +12,130 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from bridge.text.folding import HAN_RANGES, fold_codes, fold_table
-from bridge.text.stems import number_stems
-from bridge.text.stop_words import STOP_WORDS
+from bridge.kernels import Flags, Ints, kernel
+from bridge.text.folding import HAN_RANGES, Codes, encode, fold, fold_table
+from bridge.text.keys import SEED, Keys, distinct, extended
+from bridge.text.stems import STEM_KEYS, STOP_BIT
 from bridge.text.words import SYMBOLS
 
-Ints = NDArray[np.intp]
-Flags = NDArray[np.bool_]
-
 BREAK = 0
-"""The number of every break."""
+"""The number of every break, and its key."""
 
 _SPACE, _LETTER, _HAN, _MARK = range(4)
-_END = "\x00"  # No folded text holds it.
-_STOP_CHARACTERS = np.array([ord(word) for word in sorted(STOP_WORDS) if len(word) == 1])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Terms:
-    ids: Ints
-    """Each term's number, text after text. Every text ends with a break."""
-    starts: Ints
-    """Each term's offset in `codes`."""
-    bounds: Ints
-    """Text `n` is `ids[bounds[n] : bounds[n + 1]]`."""
+    text: str
+    """The texts, each followed by a space."""
     text_starts: Ints
-    """Each text's offset in `codes`."""
-    codes: NDArray[np.uint32]
-    """The folded texts, joined."""
-    letter: Flags
-    """By offset: whether the character is part of a word that is not Chinese."""
+    """Each text's offset in `text`."""
+    bounds: Ints
+    """Text `n` has the terms from `bounds[n]` up to `bounds[n + 1]`, the last of them a break."""
+    ids: Ints
+    """By term: the number of its stem."""
+    keys: Keys
+    """By term: the key of its folded spelling."""
+    starts: Ints
+    """By term: it is `text[start:end]`."""
+    ends: Ints
     stop: Flags
-    """By number: whether the term is a break or a stop word."""
-    first_word: int
-    """Numbers from here on are stems; below, they are Chinese characters."""
+    """By number: whether it is a break or a stop word."""
 
     def of_text(self, number: int) -> list[int]:
         ids: list[int] = self.ids[self.bounds[number] : self.bounds[number + 1] - 1].tolist()
         return ids
 
-    def end_of(self, start: int) -> int:
-        """Where the term that starts at an offset ends."""
-        end = start + 1
-        while self.letter[start] and self.letter[end]:
-            end += 1
-        return end
-
 
 def cut(texts: Sequence[str]) -> Terms:
-    codes = fold_codes(joined := _END.join(texts) + _END)
-    lengths = np.fromiter(map(len, texts), np.intp, len(texts))
-    ends = lengths.cumsum() + np.arange(len(texts))
-    kinds = _kind_table().take(codes)
-    for at in ((codes == ord("+")) | (codes == ord("#"))).nonzero()[0].tolist():
-        if symbols := SYMBOLS.match(joined, at):
-            kinds[at : symbols.end()] = _LETTER
-    letter = kinds == _LETTER
-    opens = kinds >= _HAN
-    # Punctuation between two letters (x-ray, 3.5) parts words as a space does: it is no break.
-    opens[1:-1] &= ~(letter[:-2] & letter[2:]) | (kinds[1:-1] == _HAN)
-    opens[0] |= letter[0]
-    opens[1:] |= letter[1:] > letter[:-1]
-    opens[ends] = True
-    starts = opens.nonzero()[0]
-    kinds = kinds.take(starts)
-
-    ids = np.zeros(len(starts), np.intp)
-    han = (kinds == _HAN).nonzero()[0]
-    characters, numbers = _number_characters(codes.take(starts.take(han)))
-    ids[han] = numbers + 1
-    first_word = len(characters) + 1
-    words = (kinds == _LETTER).nonzero()[0]
-    word_ends = (letter[:-1] > letter[1:]).nonzero()[0] + 1
-    numbers, stop_stems = number_stems(codes, starts.take(words), word_ends)
-    ids[words] = numbers + first_word
-
-    stop = np.concatenate([[True], _stop_table().take(characters), stop_stems])
-    bounds = np.concatenate([[0], starts.searchsorted(ends) + 1])
-    return Terms(ids, starts, bounds, ends - lengths, codes, letter, stop, first_word)
+    text = " ".join([*texts, ""])
+    sizes = np.fromiter(map(len, texts), np.int32, len(texts))
+    text_starts, bounds, keys, starts, ends = _scan(
+        encode(text), _symbols(text), sizes, fold_table(), _kind_table(), SEED
+    )
+    spellings, firsts = distinct(keys)
+    stems = STEM_KEYS.get(keys.take(firsts), lambda at: spell(text, starts, ends, firsts[at]))
+    ids, stop = _by_stem(spellings, stems, *distinct(stems))
+    return Terms(text, text_starts, bounds, ids, keys, starts, ends, stop)
 
 
-def _number_characters(codes: NDArray[np.uint32]) -> tuple[Ints, Ints]:
-    """The distinct characters in order, and each code's place among them; a counting sort."""
-    if not len(codes):
-        return np.empty(0, np.intp), np.empty(0, np.intp)
-    seen = np.zeros(int(codes.max()) + 1, bool)
-    seen[codes] = True
-    characters = seen.nonzero()[0]
-    place = np.empty(len(seen), np.int32)
-    place[characters] = np.arange(len(characters))
-    return characters, place.take(codes).astype(np.intp)
+def spell(text: str, starts: Ints, ends: Ints, chosen: NDArray[np.integer]) -> list[str]:
+    """Some of the words `text[start:end]`, folded."""
+    spans = zip(starts.take(chosen).tolist(), ends.take(chosen).tolist(), strict=True)
+    return fold(" ".join([text[start:end] for start, end in spans])).split(" ")
+
+
+def _symbols(text: str) -> Ints:
+    """The offsets of the symbols that are part of a word, in order, and then one past the text."""
+    found: list[int] = []
+    for symbol in "+#":
+        at = -1
+        while (at := text.find(symbol, at + 1)) >= 0:
+            if match := SYMBOLS.match(text, at):
+                found += range(at, match.end())
+    return np.array([*sorted(set(found)), len(text)], np.int32)
+
+
+@kernel
+def _scan(
+    codes: Codes,
+    symbols: Ints,
+    sizes: Ints,
+    folded: Codes,
+    kinds: NDArray[np.uint8],
+    seed: np.uint64,
+) -> tuple[Ints, Ints, Keys, Ints, Ints]:
+    text_starts, bounds = np.zeros(len(sizes) + 1, np.int32), np.zeros(len(sizes) + 1, np.int32)
+    keys = np.empty(len(codes), np.uint64)
+    starts, ends = np.empty(len(codes), np.int32), np.empty(len(codes), np.int32)
+    at = count = symbol = 0
+    for text in range(len(sizes)):
+        text_end = at + sizes[text]
+        while at < text_end:
+            start, kind = at, kinds[codes[at]]
+            key = extended(seed, np.uint64(folded[codes[at]]))
+            at += 1
+            if kind == _LETTER:
+                while symbols[symbol] < at:
+                    symbol += 1
+                while kinds[codes[at]] == _LETTER or at == symbols[symbol]:
+                    symbol += at == symbols[symbol]
+                    key = extended(key, np.uint64(folded[codes[at]]))
+                    at += 1
+            elif kind == _SPACE:
+                continue
+            elif kind == _MARK:
+                # Between two letters (x-ray, 3.5) it parts words as a space does.
+                after_word = count and ends[count - 1] == start and keys[count - 1]
+                if after_word and kinds[codes[starts[count - 1]]] == kinds[codes[at]] == _LETTER:
+                    continue
+                key = np.uint64(BREAK)
+            keys[count], starts[count], ends[count] = key, start, at
+            count += 1
+        keys[count], starts[count], ends[count] = BREAK, at, at
+        at, count = at + 1, count + 1
+        text_starts[text + 1], bounds[text + 1] = at, count
+    return text_starts, bounds, keys[:count], starts[:count], ends[:count]
+
+
+@kernel
+def _by_stem(spellings: Ints, stems: Keys, numbers: Ints, firsts: Ints) -> tuple[Ints, Flags]:
+    ids, stop = np.zeros(len(spellings), np.int32), np.ones(len(firsts) + 1, np.bool_)
+    for at in range(len(ids)):
+        if spellings[at]:
+            ids[at] = numbers[spellings[at] - 1]
+    for at in range(len(firsts)):
+        stop[at + 1] = stems[firsts[at]] & STOP_BIT
+    return ids, stop
 
 
 @functools.cache
 def _kind_table() -> NDArray[np.uint8]:
+    """By code point, as it is before folding."""
     kinds = np.full(len(fold_table()), _MARK, np.uint8)
     kinds[[code for code in range(0x20000) if chr(code).isalnum()]] = _LETTER
     kinds[0x300:0x370] = _LETTER  # combining accents
     kinds[ord(" ")] = _SPACE
     for low, high in HAN_RANGES:
         kinds[low : high + 1] = _HAN
-    return kinds
-
-
-@functools.cache
-def _stop_table() -> Flags:
-    table = np.zeros(len(fold_table()), bool)
-    table[_STOP_CHARACTERS] = True
-    return table
+    return kinds.take(fold_table())

@@ -11,10 +11,7 @@ SYMBOLS = re.compile(r"(?i:\+\+(?<=[a-z]..)|[+#](?<=[a-z].)(?<![a-z0-9]..)(?![a-
 _PIECES = re.compile(rf"[^\W_]+{SYMBOLS.pattern}?|\n|[^\w\n]+|_")
 
 
-def split_words(folded: str, guess: bool = True) -> list[str]:
-    """Words and what lies between them. Joined, they give the text back.
-
-    Unless it may `guess`, which takes longer, a Chinese word that it does not know is characters.
-    """
-    pieces: list[str] = rjieba.cut(folded, guess) if HAN.search(folded) else _PIECES.findall(folded)
+def split_words(folded: str) -> list[str]:
+    """Words and what lies between them. Joined, they give the text back."""
+    pieces: list[str] = rjieba.cut(folded) if HAN.search(folded) else _PIECES.findall(folded)
     return pieces

@@ -41,7 +41,7 @@ def lesk(lexicon: Lexicon, targets: Sequence[Target], context: Context) -> list[
         return set(lexicon.profiles.rows[forms[forms >= 0]].tolist())
 
     def rank(target: Target) -> Ranking:
-        around = lemmas(content_words(lexicon, [target], context, WINDOW))
+        around = lemmas(content_words([target], context, WINDOW))
         return rank_senses(
             {
                 synset: len(around & lemmas(re.findall(r"[\w-]+", lexicon.gloss(synset).lower())))
@@ -56,7 +56,7 @@ def jiang_conrath(lexicon: Lexicon, targets: Sequence[Target], context: Context)
     """A sense's similarity to the closest sense of each context word, summed."""
 
     def rank(target: Target) -> Ranking:
-        words = content_words(lexicon, [target], context, WINDOW)
+        words = content_words([target], context, WINDOW)
         around = [senses for word in words if (senses := lexicon.senses(word, target.pos))]
         return rank_senses(
             {
@@ -88,7 +88,7 @@ def conceptual_density(
         rivals = Counter(top for synset in senses for top in _ancestry(lexicon, synset))
         marks = Counter(
             top
-            for word in content_words(lexicon, [target], context, WINDOW)
+            for word in content_words([target], context, WINDOW)
             for top in {t for s in lexicon.senses(word, target.pos) for t in _ancestry(lexicon, s)}
         )
 

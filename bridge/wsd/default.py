@@ -10,13 +10,13 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec import Struct
 
+from bridge.kernels import kernel
 from bridge.lexicon import Lexicon
 from bridge.lexicon.arrays import Floats, Ints
 from bridge.lexicon.signatures import (
     EVIDENCE_UNIT,
     NEAR_REACH,
     NEIGHBOUR_WEIGHTS,
-    PROFILE_WIDTH,
     TOPIC_WIDTH,
     VECTOR_UNIT,
     nearness,
@@ -65,26 +65,29 @@ def candidates(lexicon: Lexicon, target: Target) -> Candidates:
 
 def features(lexicon: Lexicon, words: Sequence[Candidates], context: Context) -> Floats:
     """A row for each feature in WEIGHTS, and a column for each candidate sense of each word."""
-    signatures = lexicon.signatures
+    signatures, profiles = lexicon.signatures, lexicon.profiles
     rows = signatures.rows.take([synset for word in words for synset in word.synsets])
-    owners = np.arange(len(words)).repeat([len(word.synsets) for word in words])
     result = np.zeros((len(WEIGHTS), len(rows)))
     result[0] = np.log([prior for word in words for prior in word.priors])
     result[1] = signatures.log_degrees.take(rows)
 
     forms = lexicon.form_table.index.find(context)
-    weights = np.fromiter(context.values(), np.float32, len(context))
+    weights = np.fromiter(context.values(), np.float64, len(context))
     known = (forms >= 0) & (weights > 0)
-    profiles = lexicon.profiles.rows.take(forms[known])
-    if len(profiles):
-        own = np.array([[word.profile] for word in words])
-        weights = weights[known] * (profiles != own)  # words by context words
-        specificity = lexicon.profiles.specificity.take(profiles)
-        topical = _unit(np.sqrt(weights * (specificity > 0)))
-        result[2:4] = _overlaps(lexicon, rows, owners, profiles, topical, _near(weights))
-        vectors = lexicon.profiles.vectors.take(profiles, axis=0).astype(np.float32)
-        centres = _unit((topical * specificity) @ vectors) * VECTOR_UNIT
-        result[4] = np.vecdot(signatures.vectors.take(rows, axis=0), centres.take(owners, axis=0))
+    around = profiles.rows.take(forms[known])
+    # Both are (words, context words).
+    weights = weights[known] * (around != np.array([[word.profile] for word in words]))
+    specificity = profiles.specificity.take(around)
+    topical = _unit(np.sqrt(weights * (specificity > 0)))
+    owners = np.arange(len(words)).repeat([len(word.synsets) for word in words])
+    result[2:4] = EVIDENCE_UNIT * _overlaps(
+        (rows, owners, signatures.terms, signatures.evidence),
+        (profiles.terms.take(around, axis=0), profiles.shares.take(around, axis=0)),
+        np.stack([topical, _near(weights)]),
+        int(profiles.term_count),
+    )
+    centres = _unit((topical * specificity) @ profiles.vectors.take(around, axis=0)) * VECTOR_UNIT
+    result[4] = np.vecdot(signatures.vectors.take(rows, axis=0), centres.take(owners, axis=0))
     return result
 
 
@@ -98,28 +101,34 @@ def _near(weights: Floats) -> Floats:
     return np.asarray(near / np.maximum(near.sum(axis=1, keepdims=True) / MAX_NEARNESS, 1))
 
 
+@kernel
 def _overlaps(
-    lexicon: Lexicon, rows: Ints, owners: Ints, profiles: Ints, topical: Floats, near: Floats
+    senses: tuple[Ints, Ints, Ints, Ints],
+    context: tuple[Ints, Floats],
+    weights: Floats,
+    term_count: int,
 ) -> Floats:
-    """Each signature's evidence, summed over the context: from its topic terms and neighbours."""
-    shares = lexicon.profiles.shares.take(profiles, axis=0)
-    filled = (shares > 0).ravel().nonzero()[0]
-    terms = lexicon.profiles.terms.take(profiles, axis=0).take(filled)
-    weights = np.concatenate([topical, near]).take(filled // PROFILE_WIDTH, axis=1)
-    # Number the context's terms from 1, which leaves slot 0 for all the terms that it lacks.
-    size = len(terms) + 1
-    slots = np.zeros(lexicon.profiles.term_count, np.min_scalar_type(size))
-    slots.put(terms, np.arange(1, size))
-    places = slots.take(terms) + np.arange(0, len(weights) * size, size)[:, None]
-    table = np.bincount(
-        places.ravel(), (weights * shares.take(filled)).ravel(), len(weights) * size
-    )
+    """Each sense's evidence, summed over the context: from its topic terms, and its neighbours.
 
-    found = slots.take(lexicon.signatures.terms.take(rows, axis=0))
-    matches = (found != 0).ravel().nonzero()[0]
-    senses = matches // found.shape[1]
-    is_near = matches - senses * found.shape[1] >= TOPIC_WIDTH
-    met = table.take((owners.take(senses) + is_near * len(topical)) * size + found.take(matches))
-    evidence = lexicon.signatures.evidence.take(rows, axis=0).take(matches) * met
-    totals = np.bincount(senses + is_near * len(rows), evidence, 2 * len(rows))
-    return totals.reshape(2, -1) * EVIDENCE_UNIT
+    `weights` is (those two kinds, words, context words).
+    """
+    (rows, owners, signatures, evidence), (terms, shares) = senses, context
+    # Number the context's terms from 1, which leaves slot 0 for all the terms that it lacks.
+    slots, size = np.zeros(term_count, np.int32), 1
+    met = np.zeros((2, weights.shape[1], terms.size + 1))
+    for other in range(len(terms)):
+        for at in range(terms.shape[1]):
+            if not slots[terms[other, at]]:
+                slots[terms[other, at]], size = size, size + 1
+            for word in range(weights.shape[1]):
+                for kind in range(2):
+                    share = weights[kind, word, other] * shares[other, at]
+                    met[kind, word, slots[terms[other, at]]] += share
+    totals = np.zeros((2, len(rows)))
+    for sense in range(len(rows)):
+        for at in range(signatures.shape[1]):
+            slot = slots[signatures[rows[sense], at]]
+            if slot:
+                kind = int(at >= TOPIC_WIDTH)
+                totals[kind, sense] += evidence[rows[sense], at] * met[kind, owners[sense], slot]
+    return totals

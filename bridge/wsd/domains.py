@@ -49,7 +49,7 @@ def domain_vectors(domains: Domains) -> Method:
 
     def rank(lexicon: Lexicon, target: Target, context: Context) -> Ranking:
         around: dict[str, float] = defaultdict(float)
-        for word in content_words(lexicon, [target], context, WINDOW):
+        for word in content_words([target], context, WINDOW):
             for synset, prior in lexicon.priors(word).items():
                 for label, value in vector(synset, prior).items():
                     around[label] += value

@@ -35,7 +35,7 @@ def sense_graph(
 ) -> SenseGraph:
     """The targets' senses and the context senses linked to them, the `limit` of highest rank."""
     candidates = [lexicon.senses(target.word, target.pos) for target in targets]
-    words = content_words(lexicon, targets, context, MAX_CONTEXT_WORDS)
+    words = content_words(targets, context, MAX_CONTEXT_WORDS)
     graph = relation_graph(lexicon, candidates, words)
     ranks = dict(zip(graph.synsets.tolist(), pagerank(graph.weights).tolist(), strict=True))
     pairs = graph.weights.tocoo()

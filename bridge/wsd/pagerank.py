@@ -40,7 +40,7 @@ class RelationGraph:
 def pagerank_senses(lexicon: Lexicon, targets: Sequence[Target], context: Context) -> list[Ranking]:
     """Choose each target's senses of highest rank, keeping all that tie (the paper's formula 3)."""
     candidates = [lexicon.senses(target.word, target.pos) for target in targets]
-    words = content_words(lexicon, targets, context, MAX_CONTEXT_WORDS)
+    words = content_words(targets, context, MAX_CONTEXT_WORDS)
     graph = relation_graph(lexicon, candidates, words)
     ranks = pagerank(graph.weights)
     return [

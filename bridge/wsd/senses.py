@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from msgspec import Struct
 
 from bridge.lexicon import Lexicon, Pos
+from bridge.text.stop_words import STOP_WORDS
 
 # Scores this close, relatively, differ only by rounding.
 TIE = 1e-6
@@ -28,11 +29,9 @@ Ranking = tuple[ScoredSense, ...]
 Method = Callable[[Lexicon, Sequence[Target], Context], list[Ranking]]
 
 
-def content_words(
-    lexicon: Lexicon, targets: Sequence[Target], context: Context, limit: int
-) -> list[str]:
+def content_words(targets: Sequence[Target], context: Context, limit: int) -> list[str]:
     """The heaviest words of the context, other than stop words and the targets."""
-    skipped = lexicon.stop_words("en") | {target.word.lower() for target in targets}
+    skipped = STOP_WORDS | {target.word.lower() for target in targets}
     words = (word for word, weight in context.items() if weight > 0 and word not in skipped)
     return heapq.nsmallest(limit, words, key=lambda word: (-context[word], word))
 

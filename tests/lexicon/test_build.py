@@ -49,7 +49,6 @@ def corpora(tmp_path_factory):
         read_semcor(folder, wordnet),
         [read_table(folder / "cmn.tab", wordnet)],
         {word: [parse_definition(d) for d in entry.split("/")] for word, entry in CEDICT.items()},
-        frozenset({"the", "a", "an", "of", "in", "with"}),
     )
 
 

@@ -83,11 +83,6 @@ def test_priors_are_a_distribution_in_falling_order(lexicon, word):
     assert not priors or sum(priors) == pytest.approx(1)
 
 
-def test_stop_words_are_english_only(lexicon):
-    assert "the" in lexicon.stop_words("en")
-    assert not lexicon.stop_words("zh")
-
-
 def test_no_source_forbids_commercial_use():
     assert all(source.licence and "NC" not in source.licence for source in SOURCES)
 

@@ -6,11 +6,9 @@ from bridge.lexicon import read_synonyms
 from bridge.lexicon.aliases import find_aliases
 from bridge.lexicon.mining import mine_synonyms, review_file
 
-STOP_WORDS = frozenset({"the", "a", "of", "is", "with", "it", "for", "by", "as"})
-
 
 def pairs(text):
-    return [(found.name, found.alias) for found in find_aliases(text, STOP_WORDS)]
+    return [(found.name, found.alias) for found in find_aliases(text)]
 
 
 @pytest.mark.parametrize(
@@ -59,9 +57,9 @@ def test_pairs_are_counted_by_document_and_read_back(tmp_path):
         {"title": "土豆又称洋芋", "text": "土豆又称洋芋。\n好吃。"},
         {"title": None, "text": ["洋芋，又叫土豆。"]},
     ]
-    mined = mine_synonyms(documents, STOP_WORDS)
+    mined = mine_synonyms(documents)
     assert [(pair.first_seen.name, pair.documents) for pair in mined] == [("土豆", 2), ("番茄", 1)]
-    assert mine_synonyms(documents, STOP_WORDS, min_documents=2) == mined[:1]
+    assert mine_synonyms(documents, min_documents=2) == mined[:1]
 
     path = tmp_path / "mined.txt"
     path.write_text(review_file(mined), encoding="utf-8")

@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 from bridge import Hit
 from bridge.ranking import SIGNALS
 from bridge.ranking.blend import strength
-from bridge.ranking.huffman import leaf_depths, weighted_path_length
-from tests.ranking.twins import Twin, dot
+from tests.ranking.twins import Twin
 
 WORD = st.sampled_from(["zorblat", "quimp", "vexnor", "drubik", "flonk", "mirzap", "zorvex"])
 HIT = st.tuples(st.lists(WORD, max_size=5), st.lists(WORD, max_size=40), st.integers(1, 9))
@@ -32,8 +31,3 @@ def test_a_signal_at_weight_0_is_not_worked_out(rescorer):
     with mock.patch("bridge.ranking.evidence.Meaning", side_effect=AssertionError):
         ranking = rescorer.rank("red car", [Hit("a red car")], weights=weights)
     assert list(ranking.signals) == ["engine", "pairs"]
-
-
-@given(st.lists(st.integers(1, 99), min_size=1, max_size=9))
-def test_the_leaves_depths_give_the_weighted_path_length(weights):
-    assert dot(weights, leaf_depths(weights)) == weighted_path_length(weights)

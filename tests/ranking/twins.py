@@ -1,12 +1,15 @@
 """Each signal again, in plain Python, for made-up words that have no synonyms or stop words."""
 
+import functools
 import itertools
 import math
 from collections import Counter
 from statistics import pstdev
 
 from bridge.ranking.huffman import huffman_tree
-from bridge.text.word_vectors import vectors_of
+from bridge.text.segments import segment
+from bridge.text.terms import cut
+from bridge.text.word_vectors import TextVectors
 
 
 def dot(a, b):
@@ -17,8 +20,15 @@ def length(vector):
     return math.sqrt(dot(vector, vector))
 
 
+@functools.cache
+def word_vector(word):
+    terms = cut([word])
+    [packed] = TextVectors(terms, segment(terms, 1)).packed
+    return [int(value) * float(packed["scale"]) for value in packed["row"]]
+
+
 def vector(*words):
-    return [sum(column) for column in zip(*vectors_of(words).tolist(), strict=True)]
+    return [sum(column) for column in zip(*map(word_vector, words), strict=True)]
 
 
 def cosine(a, b):
