@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
+import numpy as np
 from msgspec import Raw
+from numpy.typing import NDArray
 
 from bridge.protocol import shape
 from bridge.protocol.members import changed, clients_names, members_of, without_our_names
@@ -14,6 +16,8 @@ from bridge.protocol.plan import Plan
 from bridge.protocol.splicing import Frame
 from bridge.protocol.text import source_keys
 from bridge.protocol.window import Window
+
+Scores = NDArray[np.float64]
 
 _FIRST_NUMBER = re.compile(rb"[-+.\deE]+")
 _MAX_SCORE = re.compile(rb'("max_score"\s*:\s*)(null|[-+.\deE]+)(?=\s*,\s*"hits"\s*:\s*\[\s*\Z)')
@@ -34,21 +38,27 @@ def stretched(window: Window, order: Sequence[int], scores: Sequence[float]) -> 
     low, high = min(engine), max(engine)
     worst, best = scores[order[-1]], scores[order[0]]
     slope = (high - low) / (best - worst) if best > worst else 0.0
-    return _within(low, high, [Placed(at, high - (best - scores[at]) * slope) for at in order])
+    return _within(low, high, order, high - (best - np.take(scores, order)) * slope)
 
 
 def clipped(window: Window, scores: Sequence[float], ties: Sequence[float]) -> list[Placed]:
     """The same for `scores` that are on the engine's scale already. `ties` settles equal ones."""
     engine = window.scores[: len(scores)]
-    scores = [float(f"{score:.12g}") for score in scores]  # rounding errors must not break a tie
-    first, *rest = sorted(range(len(scores)), key=lambda at: (-scores[at], -ties[at]))
-    order = [Placed(first, max(engine)), *(Placed(at, scores[at]) for at in rest)]
-    return _within(min(engine), max(engine), order)
+    rounded = _rounded(np.array(scores), 12)  # rounding errors must not break a tie
+    order = np.lexsort((np.negative(ties), -rounded))
+    rounded[order[0]] = max(engine)
+    return _within(min(engine), max(engine), order.tolist(), rounded.take(order))
 
 
-def _within(low: float, high: float, order: Sequence[Placed]) -> list[Placed]:
-    # The engine's floats have at most nine digits, so both ends come out exact.
-    return [Placed(at, min(high, max(low, float(f"{score:.9g}")))) for at, score in order]
+def _within(low: float, high: float, order: Sequence[int], scores: Scores) -> list[Placed]:
+    shown = _rounded(scores, 9).clip(low, high)  # the engine's floats have at most nine digits
+    shown[scores >= high] = high
+    return list(map(Placed, order, shown.tolist()))
+
+
+def _rounded(scores: Scores, digits: int) -> Scores:
+    scales = 10 ** (digits - 1 - np.floor(np.log10(np.abs(scores) + 1e-40)))
+    return np.asarray(np.rint(scores * scales) / scales)
 
 
 def whole_order(window: Window, order: Sequence[Placed]) -> list[Placed]:

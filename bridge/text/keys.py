@@ -20,7 +20,7 @@ SEED = np.uint64(secrets.randbits(64))
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
-class Numbering(NamedTuple):
+class _Numbering(NamedTuple):
     """A hash table that numbers keys from 1 in the order of their arrival. The key 0 is 0."""
 
     slots: Ints
@@ -28,7 +28,7 @@ class Numbering(NamedTuple):
     """By number."""
 
     @classmethod
-    def for_up_to(cls, count: int) -> "Numbering":
+    def for_up_to(cls, count: int) -> "_Numbering":
         slots = np.zeros(2 << count.bit_length(), np.int32)
         return cls(slots, np.empty(count + 1, np.uint64))
 
@@ -41,7 +41,7 @@ def extended(key: np.uint64, part: np.uint64) -> np.uint64:
 
 
 @kernel
-def slot_of(key: np.uint64, slots: Ints, known: Keys) -> int:
+def _slot_of(key: np.uint64, slots: Ints, known: Keys) -> int:
     """Where the key's number is, or the empty slot that it would take."""
     slot = np.intp(key >> np.uint64(8)) & (len(slots) - 1)
     while slots[slot] and known[slots[slot]] != key:
@@ -50,13 +50,13 @@ def slot_of(key: np.uint64, slots: Ints, known: Keys) -> int:
 
 
 @kernel
-def number(keys: Keys, slots: Ints, known: Keys, count: int) -> tuple[Ints, Ints]:
+def _number(keys: Keys, slots: Ints, known: Keys, count: int) -> tuple[Ints, Ints]:
     """Each key's number in a table that has `count` so far, and where each new one first stands."""
     numbers, firsts = np.zeros(len(keys), np.int32), np.empty(len(keys), np.int32)
     added = 0
     for at in range(len(keys)):
         if keys[at]:
-            slot = slot_of(keys[at], slots, known)
+            slot = _slot_of(keys[at], slots, known)
             if not slots[slot]:
                 firsts[added] = at
                 added += 1
@@ -69,13 +69,13 @@ def number(keys: Keys, slots: Ints, known: Keys, count: int) -> tuple[Ints, Ints
 def _find(keys: Keys, slots: Ints, known: Keys) -> Ints:
     numbers = np.empty(len(keys), np.int32)
     for at in range(len(keys)):
-        numbers[at] = slots[slot_of(keys[at], slots, known)]
+        numbers[at] = slots[_slot_of(keys[at], slots, known)]
     return numbers
 
 
 def distinct(keys: Keys) -> tuple[Ints, Ints]:
     """Each key's number, from 1, and where the keys with the numbers 1, 2, ... first stand."""
-    return number(keys, *Numbering.for_up_to(len(keys)), 0)
+    return _number(keys, *_Numbering.for_up_to(len(keys)), 0)
 
 
 class WordCache:
@@ -86,7 +86,7 @@ class WordCache:
     ) -> None:
         self._function, self._capacity = function, capacity
         self._values = np.zeros(capacity + 1, kind)
-        self._table, self._count = Numbering.for_up_to(capacity), 0
+        self._table, self._count = _Numbering.for_up_to(capacity), 0
         self._lock = threading.Lock()
 
     def get(self, keys: Keys, spell: Callable[[NDArray[np.intp]], list[str]]) -> NDArray[Any]:
@@ -102,7 +102,7 @@ class WordCache:
     def _keep(self, keys: Keys, values: NDArray[Any]) -> None:
         with self._lock:
             if self._count + len(keys) > self._capacity:
-                self._table, self._count = Numbering.for_up_to(self._capacity), 0
-            numbers, added = number(keys, *self._table, self._count)
+                self._table, self._count = _Numbering.for_up_to(self._capacity), 0
+            numbers, added = _number(keys, *self._table, self._count)
             self._values[numbers] = values
             self._count += len(added)
