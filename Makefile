@@ -8,7 +8,7 @@ demo: install
 	$(BIN)/sensebridge demo
 
 test: lint
-	$(BIN)/sensebridge setup --engine
+	$(BIN)/sensebridge setup --engine --deep
 	$(BIN)/pytest
 
 lint: install

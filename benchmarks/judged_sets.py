@@ -13,13 +13,13 @@ JUDGED_ONLY = {"qbqtc-early"}
 
 
 @contextlib.contextmanager
-def judged_sets(data, url, max_queries=None):
+def judged_sets(data, url, max_queries=None, analyses=ANALYSES):
     """(set, analysis) -> (collection, target), in temporary indices."""
     with contextlib.ExitStack() as stack:
         opened = {}
         for name in SETS:
             collection = read_collection(data / "ranking" / name).sample(max_queries)
-            for analysis in ANALYSES:
+            for analysis in analyses:
                 where = {"analysis": analysis, "judged_only": name in JUDGED_ONLY}
                 target = stack.enter_context(open_target(collection, url, **where))
                 opened[name, analysis] = collection, target

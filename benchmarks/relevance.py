@@ -22,7 +22,7 @@ from bridge.evaluation.report import MAIN_MEASURE, MEASURES, compare
 from bridge.evaluation.target import open_target
 from tests.support.serve import Serve
 
-HTTP_MODES = ("off", "paper", "blend")
+HTTP_MODES = ("off", "paper", "blend", "deep")
 PAPER_RUNS = ("off", "widened", "widened-paper", "paper", "blend", "overlap", "wordnet-for-hownet")
 KNOWN_ITEMS, MAX_QUERIES = 300, 1000
 
@@ -35,6 +35,7 @@ def through_proxy(proxy, collection, target, modes=HTTP_MODES):
             headers = {**request.headers, "X-Sensebridge-Mode": mode}
             url = proxy.url + request.target
             answer = urllib3.request("POST", url, body=request.body, headers=headers, timeout=60)
+            assert "X-Sensebridge-Fallback" not in answer.headers
             run.documents[query] = [hit["_id"] for hit in answer.json()["hits"]["hits"]]
     return compare(collection, results).modes
 
@@ -45,8 +46,8 @@ def every_set(data, url, proxy):
             rows, gains = [], []
             for name in SETS:
                 collection, target = opened[name, analysis]
-                off, paper, blend = through_proxy(proxy, collection, target).values()
-                gains.append([mode.changes[MAIN_MEASURE].mean for mode in (paper, blend)])
+                off, paper, blend, deep = through_proxy(proxy, collection, target).values()
+                gains.append([mode.changes[MAIN_MEASURE].mean for mode in (paper, blend, deep)])
                 rows.append(
                     [
                         name,
@@ -55,20 +56,30 @@ def every_set(data, url, proxy):
                         f"{gains[-1][0]:+.3f}",
                         blend.changes[MAIN_MEASURE].as_change(),
                         f"{blend.won} / {blend.lost}",
+                        f"{gains[-1][2]:+.3f}",
                     ]
                 )
-            rows.append(
-                ["Mean", "", "", *(f"{mean(g):+.3f}" for g in zip(*gains, strict=True)), ""]
-            )
-            header = ["Set", "Queries", "Engine", "`paper`", "`blend` (95% interval)", "Won / lost"]
+            paper, blend, deep = (f"{mean(gain):+.3f}" for gain in zip(*gains, strict=True))
+            rows.append(["Mean", "", "", paper, blend, "", deep])
+            header = [
+                "Set",
+                "Queries",
+                "Engine",
+                "`paper`",
+                "`blend` (95% interval)",
+                "Won / lost",
+                "`deep`",
+            ]
             print_table(f"nDCG@10, {analysis} index", header, rows)
 
         rows = []
         for name in ("dureader", "cranfield", "scifact"):
             collection, target = opened[name, "tuned"]
-            modes = through_proxy(proxy, known_items(collection), target, ("off", "blend"))
+            modes = through_proxy(proxy, known_items(collection), target, ("off", "blend", "deep"))
             rows.append([name, *(f"{mode.measures['MRR'].mean:.3f}" for mode in modes.values())])
-        print_table("MRR of a document searched by its title", ["Set", "Engine", "`blend`"], rows)
+        print_table(
+            "MRR of a document searched by its title", ["Set", "Engine", "`blend`", "`deep`"], rows
+        )
 
 
 def known_items(collection):
@@ -98,7 +109,7 @@ def paper_runs(data, url, index):
 @click.option("--url", required=True, help="A cluster in which temporary indices may be made.")
 @click.option("--web-index")
 def main(data, url, web_index):
-    with Serve("--upstream", url) as proxy:
+    with Serve("--upstream", url, "--mode", "deep") as proxy:
         every_set(data, url, proxy)
     if web_index:
         paper_runs(data, url, web_index)

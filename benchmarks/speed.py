@@ -13,14 +13,13 @@ import json
 import random
 import time
 from pathlib import Path
-from statistics import mean
 
 import click
 import urllib3
 
 import ingest
 from benchmarks.markdown import print_table
-from benchmarks.timing import Client, cpu_seconds, interleave, memory
+from benchmarks.timing import Client, interleave, memory
 from bridge import Hit, Rescorer
 from bridge.evaluation.collection import read_collection
 from bridge.evaluation.target import open_target
@@ -28,7 +27,6 @@ from bridge.ranking import supports
 from tests.support.serve import Serve
 
 SAMPLE = 200
-RERANKED = 10
 ENGINE_WARM_UP = 1500
 HIGHLIGHT = {"highlight": {"fields": {"title": {}, "text": {}}}}
 
@@ -139,29 +137,6 @@ def python_api(corpus):
     print(f"\n`Rescorer.rank`, parsing included: {each:.1f} ms a query.")
 
 
-def cost(corpora):
-    from benchmarks.reranker import Reranker
-
-    reranker = Reranker()
-    for corpus in corpora:
-        for name, fields in (("titles", ["title"]), ("titles and bodies", ["title", "text"])):
-            queries = corpus.queries[:SAMPLE]
-            searches = [{"query": {"multi_match": {"query": q, "fields": fields}}} for q in queries]
-            with new_proxy(corpus.url) as (url, worker):
-                client, before = Client(url), cpu_seconds(worker)
-                for search in searches:
-                    client.post(f"/{corpus.index}/_search", search)
-                ours = (cpu_seconds(worker) - before) / len(searches)
-            theirs = []
-            for query, search in zip(queries[:RERANKED], searches, strict=False):
-                answer = Client(corpus.url).post(f"/{corpus.index}/_search", search | {"size": 100})
-                sources = [hit["_source"] for hit in json.loads(answer)["hits"]["hits"]]
-                texts = [" ".join(source[field] for field in fields) for source in sources]
-                theirs.append(reranker.cpu_seconds(query, texts))
-            times = f"{ours * 1000:.1f}", f"{mean(theirs) * 1000:,.0f}"
-            yield [f"{corpus.name}, {name}", *times, f"1/{mean(theirs) / ours:,.0f}"]
-
-
 def footprint(corpora):
     started = time.perf_counter()
     with Serve("--upstream", corpora[0].url, "--workers", 2) as proxy:
@@ -204,9 +179,7 @@ def bulky(scifact, data):
 @click.option("--url", required=True, help="A cluster in which temporary indices may be made.")
 @click.option("--web-index", required=True)
 @click.option("--questions", type=int, help="Use only so many of the 6,263 questions.")
-@click.option(
-    "--only", type=click.Choice(["latency", "shapes", "cost", "footprint"]), multiple=True
-)
+@click.option("--only", type=click.Choice(["latency", "shapes", "footprint"]), multiple=True)
 def main(data, url, web_index, questions, only):
     asked = [row["text"] for row in ingest.read(data / "scale" / "questions.jsonl")]
     random.Random(0).shuffle(asked)
@@ -229,9 +202,6 @@ def main(data, url, web_index, questions, only):
                 python_api(corpus)
         if not only or "footprint" in only:
             footprint([web, scifact])
-        if not only or "cost" in only:
-            header = ["CPU ms for 100 hits", "Proxy", "Cross-encoder", "Ratio"]
-            print_table("Cost", header, cost([web, scifact]))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from bridge.errors import SensebridgeError, UnsupportedQueryError
 
 if TYPE_CHECKING:
-    from bridge.ranking import Explanation, Hit, Ranking, Rescorer
+    from bridge.ranking import Explanation, Hit, Models, Ranking, Rescorer
 else:
     # Every command imports this package, and `ingest` should not pay for ranking's libraries.
     def __getattr__(name):
@@ -15,4 +15,12 @@ else:
         return getattr(importlib.import_module("bridge.ranking"), name)
 
 
-__all__ = ["Explanation", "Hit", "Ranking", "Rescorer", "SensebridgeError", "UnsupportedQueryError"]
+__all__ = [
+    "Explanation",
+    "Hit",
+    "Models",
+    "Ranking",
+    "Rescorer",
+    "SensebridgeError",
+    "UnsupportedQueryError",
+]

@@ -19,12 +19,20 @@ from bridge.errors import SensebridgeError
 MAX_WINDOW = 1000
 MIB = 1024 * 1024
 
-ModeName = Literal["blend", "paper", "off"]
+CROSS_ENCODERS = {
+    "zh": "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
+    "en": "cross-encoder/ms-marco-MiniLM-L6-v2",
+}
+SENTENCE_ENCODERS = {"zh": "", "en": "sentence-transformers/all-MiniLM-L6-v2"}
+DEEP_TOKENS = 1600
+
+ModeName = Literal["blend", "deep", "paper", "off"]
 Widen = Literal["never", "sparse", "always"]
 Window = Annotated[int, Meta(ge=1, le=MAX_WINDOW)]
 WeightTable = dict[str, dict[str, Annotated[float, Meta(ge=-1e6, le=1e6)]]]
 Name = Annotated[str, Meta(min_length=1)]
 FieldName = Annotated[str, Meta(min_length=1, pattern=r"^[^*^]*$")]
+ModelTable = dict[Literal["zh", "en"], str]
 Positive = Annotated[int, Meta(ge=1)]
 Seconds = Annotated[float, Meta(gt=0)]
 
@@ -53,6 +61,21 @@ WHOLE_LIST_RULES: frozenset[Rule] = frozenset(
 """Those that the text's share cannot be told apart from, so that rescoring dilutes them."""
 
 
+class Service(Struct, frozen=True, forbid_unknown_fields=True):
+    """A rerank service outside the proxy, which mode `deep` sends the best hits' text to."""
+
+    api: Literal["cohere", "jina", "tei"]
+    url: Name
+    model: Name | None = None
+    key_variable: Annotated[str, Meta(pattern=r"^[A-Z_][A-Z0-9_]*$")] | None = None
+    """The name of the environment variable that holds its key."""
+    timeout: Seconds = 2.0
+
+    def __post_init__(self) -> None:
+        if "@" in self.url or not _is_url(self.url):
+            raise ValueError("`url` must be like https://host/v2/rerank, with no credentials")
+
+
 class Profile(Struct, frozen=True, forbid_unknown_fields=True):
     """How searches of the indices that match `index` are rescored."""
 
@@ -73,6 +96,12 @@ class Profile(Struct, frozen=True, forbid_unknown_fields=True):
     shadow: bool = False
     preference: bool = True
     """Whether every page of a search is held to the same replicas."""
+    deep_tokens: Annotated[int, Meta(ge=1, le=100_000)] = DEEP_TOKENS
+    cross_encoders: ModelTable = {}
+    """Each a name on Hugging Face, a folder, or empty for none. So are `sentence_encoders`."""
+    sentence_encoders: ModelTable = {}
+    reranker: Service | None = None
+    """In place of those."""
 
 
 DEFAULT_PROFILE = Profile(index="*")
@@ -99,6 +128,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     workers: Positive = 1
     shutdown_timeout: Seconds = 600.0
     console: bool = True
+    rerank_api: bool = True
     log_level: Literal["debug", "info", "warning", "error"] = "info"
     log_queries: bool = False
 
@@ -185,7 +215,18 @@ def _from_file(path: Path) -> dict[str, Any]:
         raise SensebridgeError(f"{path} is not UTF-8. Save it as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
         raise SensebridgeError(f"{path} is not valid TOML: {error}.") from error
-    return _checked(table, str(path), path.parent)
+    values = _checked(table, str(path), path.parent)
+    for profile in values.get("profiles", ()):
+        for models in (profile.cross_encoders, profile.sentence_encoders):
+            for language, name in models.items():
+                if is_folder(name):
+                    models[language] = str((path.parent / Path(name).expanduser()).resolve())
+    return values
+
+
+def is_folder(model: str) -> bool:
+    """Anything else names a model on Hugging Face."""
+    return model.startswith(("/", ".", "~"))
 
 
 def _checked(table: Mapping[str, Any], place: str, folder: Path) -> dict[str, Any]:
@@ -203,7 +244,7 @@ def _checked(table: Mapping[str, Any], place: str, folder: Path) -> dict[str, An
         try:
             values[key] = msgspec.convert(value, types[key], strict=False, dec_hook=to_path)
         except msgspec.ValidationError as error:
-            problem, _, inner = str(error).partition(" - at `$")
+            problem, _, inner = str(error).replace("`key` in ", "").partition(" - at `$")
             unknown = re.search(r"unknown field `(.*)`", problem)
             advice = _advice(unknown[1] if unknown else "")
             where = key + inner.rstrip("`")
@@ -216,7 +257,8 @@ def _checked(table: Mapping[str, Any], place: str, folder: Path) -> dict[str, An
 def _choices(where: str) -> list[str]:
     """The values that a key such as `profiles[0].allow[1]` may have."""
     name = re.findall(r"[a-z_]+", where)[-1]
-    kind = get_type_hints(Profile if where.startswith("profiles") else Settings)[name]
+    owner = Service if ".reranker" in where else Profile if "profiles" in where else Settings
+    kind = get_type_hints(owner)[name]
     while not all(isinstance(choice, str) for choice in get_args(kind)):
         kind = get_args(kind)[0]
     return list(get_args(kind))
@@ -244,10 +286,14 @@ def _check_upstream(url: str) -> None:
             "`upstream` holds a user name or password. The proxy keeps no credentials: "
             "remove them, and let each client send its own."
         )
+    if not _is_url(url):
+        raise SensebridgeError(f"`upstream` is {url!r}. Give a URL such as http://127.0.0.1:9200.")
+
+
+def _is_url(url: str) -> bool:
     try:
         parts = urlsplit(url)
-        valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        is_web = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
-        valid = False
-    if not valid or parts.query or parts.fragment:
-        raise SensebridgeError(f"`upstream` is {url!r}. Give a URL such as http://127.0.0.1:9200.")
+        return False
+    return bool(is_web) and not (parts.query or parts.fragment)

@@ -103,3 +103,26 @@ def test_a_log_level_may_be_in_capitals(load):
 def test_a_wrong_choice_is_refused_with_the_right_ones(load, text, choices):
     with pytest.raises(SensebridgeError, match=f"Use one of: {choices}"):
         load(text)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ('reranker = {api = "openai", url = "http://a"}', "Use one of: cohere, jina, tei"),
+        ('reranker = {api = "tei", url = "https://me:key@a"}', "no credentials"),
+        ('reranker = {api = "tei", url = "http://a", key = "abc"}', "unknown field `key`"),
+        ('cross_encoders = {fr = "a/b"}', "Use one of: zh, en"),
+    ],
+)
+def test_a_faulty_model_setting_is_named(tmp_path, line, cause):
+    (tmp_path / "a.toml").write_text(f'[[profiles]]\nindex = "a"\n{line}\n')
+    with pytest.raises(SensebridgeError, match=cause):
+        load_settings(tmp_path / "a.toml", {})
+
+
+def test_a_models_folder_is_relative_to_the_file(tmp_path):
+    (tmp_path / "a.toml").write_text(
+        '[[profiles]]\nindex = "a"\ncross_encoders = {en = "./m", zh = "a/b"}'
+    )
+    [profile] = load_settings(tmp_path / "a.toml", {}).profiles
+    assert profile.cross_encoders == {"en": str(tmp_path / "m"), "zh": "a/b"}

@@ -14,10 +14,9 @@ if TYPE_CHECKING:
 @judged_options
 @click.option(
     "--modes",
-    default="paper,blend",
-    show_default=True,
-    help="What to compare with the engine's order: also widened, widened-paper, widened-blend, "
-    "overlap and wordnet-for-hownet.",
+    help="What to compare with the engine's order: paper, blend, deep, widened, widened-paper, "
+    "widened-blend, overlap or wordnet-for-hownet.  [default: paper,blend, and deep if the config "
+    "uses it]",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print JSON instead of tables.")
 @click.option(
@@ -26,20 +25,21 @@ if TYPE_CHECKING:
     callback=writable,
     help="Draw the changes to a .png, .svg or .pdf file.",
 )
-def command(modes: str, as_json: bool, plot: Path | None, **given: Any) -> None:
+def command(modes: str | None, as_json: bool, plot: Path | None, **given: Any) -> None:
     """Compare the modes on a judged collection.
 
     DIR is a BEIR folder, or a file of judgements in CSV, JSON, TREC or RankLib form.
     """
     from bridge.evaluation import report, runs
 
-    chosen = list(dict.fromkeys(["off", *(mode.strip() for mode in modes.split(","))]))
+    chosen = ["off", *(mode.strip() for mode in (modes or "paper,blend").split(","))]
     if unknown := [mode for mode in chosen if mode not in runs.MODES]:
         raise click.UsageError(f"Unknown mode {unknown[0]!r}. Use {', '.join(runs.MODES)}.")
     if plot and plot.suffix.lower() not in (".png", ".svg", ".pdf"):
         raise click.UsageError("--plot takes a .png, .svg or .pdf file.")
     with open_judged(**given) as (collection, target, settings):
-        results = {mode: runs.run_mode(mode, collection, target, settings) for mode in chosen}
+        chosen += [] if modes else [runs.tuned_mode(settings, target.index)]
+        results = {m: runs.run_mode(m, collection, target, settings) for m in dict.fromkeys(chosen)}
     compared = report.compare(collection, results)
     if as_json:
         click.echo(msgspec.json.format(msgspec.json.encode(compared)))

@@ -22,7 +22,9 @@ SENSES_SHOWN = 3
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A saved search response, in place of --title. Its title and body fields are worked out.",
 )
-@click.option("--mode", type=click.Choice(["blend", "paper"]), default="blend", show_default=True)
+@click.option(
+    "--mode", type=click.Choice(["blend", "deep", "paper"]), default="blend", show_default=True
+)
 @click.option(
     "--synonyms",
     multiple=True,
@@ -136,7 +138,7 @@ def _tables(explanation: "Explanation") -> list["Table"]:
             [
                 [name, weight, *(title.signals[name] for title in titles)]
                 for name, weight in explanation.weights.items()
-                if titles and explanation.mode == "blend"
+                if titles and explanation.mode != "paper"
             ],
         ),
     ]

@@ -17,7 +17,12 @@ from bridge.cli._judged import judged_options, open_judged, writable
     callback=writable,
     help="Where the profile goes. An existing file is never replaced.",
 )
-def command(out: Path, **given: Any) -> None:
+@click.option(
+    "--mode",
+    type=click.Choice(["blend", "deep"]),
+    help="Whose weights to fit.  [default: the config's]",
+)
+def command(out: Path, mode: str | None, **given: Any) -> None:
     """Fit the blend's weights to your judgements.
 
     DIR is a BEIR folder, or a file of judgements such as the console exports. A profile is written
@@ -29,7 +34,8 @@ def command(out: Path, **given: Any) -> None:
     if out.exists():
         raise click.UsageError(f"{out} exists. Move it, or choose another --out.")
     with open_judged(**given) as (collection, target, settings):
-        examples = [window.example for window in runs.judged_windows(collection, target, settings)]
+        chosen = runs.tuned_mode(settings, target.index, mode)
+        examples = [w.example for w in runs.judged_windows(collection, target, settings, chosen)]
     if len(examples) < tuning.MIN_QUERIES:
         click.echo(
             f"There is too little evidence: {len(examples)} of {len(collection.queries)} judged "
@@ -37,7 +43,7 @@ def command(out: Path, **given: Any) -> None:
         )
         return
     profile = settings.profile_for(target.index)
-    result = tuning.tune(examples, profile.weights)
+    result = tuning.tune(examples, profile.weights, chosen)
     click.echo(
         f"nDCG@10 is {result.current:.3f} on {result.queries:,} queries. On held-out queries, "
         f"tuning changes it by {result.gain.as_change()}."
@@ -48,7 +54,12 @@ def command(out: Path, **given: Any) -> None:
             "not lie above 0. No profile was written."
         )
         return
-    weights = {**profile.weights, **result.weights}
-    tuned = structs.replace(profile, index=given["index"] or "*", weights=weights)
+    fitted = {k: profile.weights.get(k, {}) | dict(table) for k, table in result.weights.items()}
+    tuned = structs.replace(
+        profile,
+        index=given["index"] or "*",
+        mode=chosen if mode or chosen == "deep" else profile.mode,
+        weights=profile.weights | fitted,
+    )
     out.write_text(to_toml(tuned), encoding="utf-8")
     click.echo(f"Wrote {out}. Use it with: sensebridge serve --config {out}")

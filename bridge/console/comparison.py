@@ -135,7 +135,7 @@ def _explain(
     assert profile.mode not in (None, "off")
     question = rescorer.parse(result.question, profile.mode)
     explanation = rescorer.explain(
-        question, result.hits, mode=profile.mode, weights=profile.weights
+        question, result.hits, mode=profile.mode, weights=profile.weights, ranking=result.ranking
     )
     if not (result.ranking and result.hits):
         return explanation, ()

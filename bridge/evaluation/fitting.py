@@ -1,6 +1,6 @@
 """Fit the blend's weights to judged windows, by gradient descent on a smoothed nDCG."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +8,7 @@ import scipy.optimize
 from numpy.typing import NDArray
 
 from bridge.evaluation.measures import dcg, ideal_dcg
-from bridge.ranking import SIGNALS, Ranking, Weights
+from bridge.ranking import Ranking, Weights
 
 Floats = NDArray[np.float64]
 
@@ -16,7 +16,7 @@ SHARPNESS = 10
 """How steeply a lead in score turns into a lead in rank."""
 DEPTH = 40
 """Hits that neither the engine nor the words put this high hardly ever reach the first page."""
-_PROMISING = {"engine": 1, "keywords": 1, "feedback": 0.5, "meaning": 0.5}
+_PROMISING = {"engine": 1, "keywords": 1, "feedback": 0.5, "meaning": 0.5, "cross_encoder": 1}
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,8 @@ class Example:
 
     language: str
     signals: Floats
-    """(hits, signals), in the order of `SIGNALS`."""
+    """(hits, signals), in the order of `names`."""
+    names: Sequence[str]
     promise: Floats
     """A rough score, to leave out of the fit the hits that have no chance."""
     grades: Floats
@@ -35,18 +36,14 @@ class Example:
     @classmethod
     def of(cls, ranking: Ranking, grades: Sequence[float], judged: Sequence[float]) -> "Example":
         """`grades` are the ranked hits', in the engine's order; `judged` are all of the query's."""
-        signals = signal_matrix(ranking)
-        promise = signals @ _vector(_PROMISING)
+        signals, names = np.array(list(ranking.signals.values())).T, list(ranking.signals)
+        promise = signals @ _vector(_PROMISING, names)
         gains = np.maximum(np.array(grades, float), 0)
-        return cls(ranking.language, signals, promise, gains, ideal_dcg(judged))
+        return cls(ranking.language, signals, names, promise, gains, ideal_dcg(judged))
 
-    def ndcg(self, weights: Weights, names: Iterable[str] = SIGNALS) -> float:
-        scores = self.signals @ _vector(weights[self.language], names)
+    def ndcg(self, weights: Weights) -> float:
+        scores = self.signals @ _vector(weights[self.language], self.names)
         return dcg(self.grades[np.argsort(-scores, kind="stable")].tolist()) / (self.ideal or 1)
-
-
-def signal_matrix(ranking: Ranking) -> Floats:
-    return np.array([ranking.signals[name] for name in SIGNALS]).T
 
 
 def fit(
@@ -56,14 +53,13 @@ def fit(
     pull: float,
     tie: float = 0.0,
     limits: Mapping[str, tuple[float, float | None]] | None = None,
-    names: Collection[str] = tuple(SIGNALS),
 ) -> dict[str, dict[str, float]]:
     """The weights, none negative, that maximise the mean over groups of each group's mean nDCG.
 
     `pull` is the price of the squared distance from `prior`, and `tie` of that between languages.
-    `limits` gives some signals a least and a greatest weight, and `names` are the columns'.
+    `limits` gives some signals a least and a greatest weight.
     """
-    languages = list(prior)
+    languages, names = list(prior), groups[0][0].names
     start = np.array([_vector(prior[language], names) for language in languages])
     batches = [
         (row, _Batch(examples, 1 / len(group) / len(groups)))
@@ -120,5 +116,5 @@ class _Batch:
         return float((self._gains / discounts).sum()), slopes.astype(np.float32) @ self._leads
 
 
-def _vector(weights: Mapping[str, float], names: Iterable[str] = SIGNALS) -> Floats:
+def _vector(weights: Mapping[str, float], names: Iterable[str]) -> Floats:
     return np.array([weights.get(name, 0.0) for name in names], float)

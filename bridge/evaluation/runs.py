@@ -1,6 +1,7 @@
 """Send a collection's queries through the proxy's own search flow."""
 
 import asyncio
+import contextlib
 import os
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -21,18 +22,20 @@ from bridge.evaluation.target import Target
 from bridge.local.cache import console
 from bridge.protocol.fields import Fields
 from bridge.protocol.messages import Reason
-from bridge.ranking import DEFAULT_WEIGHTS, SIGNALS, Hit, Weights
+from bridge.ranking import DEFAULT_WEIGHTS, SIGNALS, Hit, Mode, Weights
+from bridge.ranking.blend import weights_for
 from bridge.search import Options, Outcome, Searcher, Upstream, UpstreamError
 from bridge.search.advice import advice_for
+from bridge.search.rerankers import prepare_rerankers
 from ingest.cluster import explain
 
 _ENGINE_ORDER = {
     language: {name: float(name == "engine") for name in SIGNALS} for language in DEFAULT_WEIGHTS
 }
-EVERY_SIGNAL = {language: dict.fromkeys(SIGNALS, 1.0) for language in DEFAULT_WEIGHTS}
 MODES: Mapping[str, Options] = {
     "off": Options(mode="off"),
     "blend": Options(mode="blend"),
+    "deep": Options(mode="deep"),
     "paper": Options(mode="paper"),
     "widened": Options(mode="blend", widen="always", weights=_ENGINE_ORDER),
     "widened-blend": Options(mode="blend", widen="always"),
@@ -103,8 +106,23 @@ class Judged(NamedTuple):
     example: Example
 
 
-def judged_windows(collection: Collection, target: Target, settings: Settings) -> list[Judged]:
-    found = []
+def tuned_mode(settings: Settings, index: str, given: str | None = None) -> Mode:
+    mode = given or settings.profile_for(index).mode or settings.mode
+    return "deep" if mode == "deep" else "blend"
+
+
+def every_signal(weights: Weights | None = None, mode: Mode = "blend") -> Weights:
+    """The same order, but no signal is left out for having the weight 0."""
+    return {
+        language: {name: w or 1e-9 for name, w in weights_for(language, weights, mode).items()}
+        for language in DEFAULT_WEIGHTS
+    }
+
+
+def judged_windows(
+    collection: Collection, target: Target, settings: Settings, mode: Mode = "blend"
+) -> list[Judged]:
+    found, weights = [], every_signal(settings.profile_for(target.index).weights, mode)
 
     def record(query: str, outcome: Outcome, _: Sequence[str]) -> None:
         result, grades = outcome.result, collection.grades[query]
@@ -114,7 +132,7 @@ def judged_windows(collection: Collection, target: Target, settings: Settings) -
             example = Example.of(result.ranking, window, list(grades.values()))
             found.append(Judged(result.question, result.hits, example))
 
-    asyncio.run(_search_all("blend", collection, target, settings, record, EVERY_SIGNAL))
+    asyncio.run(_search_all(mode, collection, target, settings, record, weights))
     return found
 
 
@@ -132,8 +150,13 @@ async def _search_all(
     skipped: Counter[Reason | None] = Counter()
     profile = settings.profile_for(target.index)
     threadpoolctl.threadpool_limits(1)  # on matrices this small, more threads only wait
-    async with Upstream(settings) as upstream:
+    if mode == "deep":  # with that profile's models, whatever its mode
+        own = msgspec.structs.replace(profile, index="*", mode="deep")
+        prepare_rerankers(msgspec.structs.replace(settings, profiles=(own,)))
+        settings = msgspec.structs.replace(settings, profiles=(*settings.profiles, own))
+    async with Upstream(settings) as upstream, contextlib.AsyncExitStack() as stack:
         searcher = Searcher(settings, upstream)
+        stack.push_async_callback(searcher.rerankers.close)
         quiet = not console.is_terminal
         for query in track(
             collection.queries, mode, console=console, transient=True, disable=quiet
@@ -150,6 +173,11 @@ async def _search_all(
                 outcome = await searcher.search(target.request(collection, query), options)
             except UpstreamError as error:
                 raise SensebridgeError(f"No answer from {target.url}: {error}") from error
+            if outcome.fallback:
+                raise SensebridgeError(
+                    f"Mode `deep` fell back to the blend ({outcome.fallback}), so its figures "
+                    "would be wrong. Check the profile's `reranker`."
+                )
             ids = _ids(outcome, collection.queries[query])
             any_judged = any_judged or not collection.grades[query].keys().isdisjoint(ids)
             any_title = any_title or any(hit.title for hit in outcome.result.hits)

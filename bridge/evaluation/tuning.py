@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from bridge.evaluation.fitting import Example, fit
 from bridge.evaluation.report import Estimate
-from bridge.ranking import DEFAULT_WEIGHTS, Weights
+from bridge.ranking import DEFAULT_WEIGHTS, Mode, Weights
 from bridge.ranking.blend import weights_for
 
 FOLDS = 5
@@ -30,8 +30,10 @@ class Tuning:
         return self.gain.low is not None and self.gain.low > 0
 
 
-def tune(examples: Sequence[Example], overrides: Weights | None = None) -> Tuning:
-    current = {language: weights_for(language, overrides) for language in DEFAULT_WEIGHTS}
+def tune(
+    examples: Sequence[Example], overrides: Weights | None = None, mode: Mode = "blend"
+) -> Tuning:
+    current = {language: weights_for(language, overrides, mode) for language in DEFAULT_WEIGHTS}
 
     def fitted(seen: Sequence[Example]) -> Weights:
         return fit([seen], current, pull=PULL_PER_QUERY / len(seen))

@@ -18,6 +18,7 @@ from bridge.protocol.messages import Reason
 from bridge.proxy.connection import note_answered
 from bridge.proxy.metrics import Metrics
 from bridge.proxy.relay import BUFFER_BYTES, gateway_error, relay, whole_body
+from bridge.proxy.rerank import Rerank, fallback_mark
 from bridge.search import (
     Outcome,
     Request,
@@ -82,6 +83,7 @@ def create_app(searcher: Searcher, upstream: Upstream, metrics: Metrics) -> web.
     async def connect(_: web.Application) -> AsyncIterator[None]:
         async with upstream:
             yield
+        await searcher.rerankers.close()
 
     async def health(_: web.Request) -> web.Response:
         if traffic.draining:
@@ -104,6 +106,8 @@ def create_app(searcher: Searcher, upstream: Upstream, metrics: Metrics) -> web.
     app.router.add_get(f"{PREFIX}/metrics", scrape)
     if searcher.settings.console:
         app.router.add_routes(console_routes(searcher, PREFIX))
+    if searcher.settings.rerank_api:
+        app.router.add_post(PREFIX + "/v{version:[12]}/rerank", Rerank(searcher, metrics).handle)
     app.router.add_route("*", PREFIX + r"{rest:(/[\s\S]*)?}", not_found)
     app.router.add_route("*", r"/{path:[\s\S]*}", proxy.handle)
     return app
@@ -172,6 +176,7 @@ class Proxy:
         headers.update(_mark(outcome.skipped))
         if any(result.widened for result in outcome.results):
             headers["X-Sensebridge-Widened"] = "true"
+        headers.update(fallback_mark(outcome.fallback))
         if outcome.is_forwarded:
             return outcome.response
         headers.popall("Content-Length", None)

@@ -20,7 +20,7 @@ from bridge.config import DEFAULT_PROFILE, Profile
 from bridge.protocol.messages import Reason
 from bridge.search import Result
 from bridge.search.failures import Fault
-from bridge.search.outcome import Stage
+from bridge.search.outcome import Fallback, Stage
 
 MAX_PROFILES = 1024
 """Further ones, over a proxy's life, are counted without the label."""
@@ -48,12 +48,18 @@ _FAMILIES = {
     "skipped": _Family(
         "Searches left in the engine's order.", "reason", get_args(Reason), by_profile=True
     ),
+    "fallbacks": _Family(
+        "Searches in mode deep that got the blend's order.",
+        "reason",
+        get_args(Fallback),
+        by_profile=True,
+    ),
     "widened": _Family("Searches widened with synonyms.", by_profile=True),
     "upstream_errors": _Family("Requests that the cluster did not answer in full."),
     "upstream_faults": _Family("Faults of a node, overcome or not.", "fault", get_args(Fault)),
     "worker_restarts": _Family("Workers that died and were replaced."),
     "reloads": _Family("Times that the config was read again.", "outcome", ("ok", "failed")),
-    "request_seconds": _Family("Time to answer.", "route", ("search", "other"), _SECONDS),
+    "request_seconds": _Family("Time to answer.", "route", ("search", "rerank", "other"), _SECONDS),
     "stage_seconds": _Family(
         "Time in each stage of a search.", "stage", get_args(Stage), _SECONDS, by_profile=True
     ),
@@ -106,6 +112,8 @@ class Metrics:
         self.record_ranking(result, "live")
 
     def record_ranking(self, result: Result, mode: Literal["live", "shadow"]) -> None:
+        if result.fallback:
+            self.count("fallbacks", result.fallback, result.profile)
         if result.page_change is not None:
             self.observe("page_change", mode, result.page_change, result.profile)
         for stage, seconds in result.seconds.items():

@@ -25,6 +25,7 @@ from bridge.proxy.supervisor import Supervisor
 from bridge.proxy.worker import BACKLOG, work
 from bridge.search import Searcher, Upstream
 from bridge.search.connections import reading_pem
+from bridge.search.rerankers import prepare_rerankers
 from bridge.search.rescorers import SynonymFiles, make_rescorers, read_files
 
 log = logging.getLogger(__name__)
@@ -52,6 +53,7 @@ def serve(
     metrics.add_profiles(settings.profiles)
     upstream = Upstream(settings, on_fault=partial(metrics.count, "upstream_faults"))
     with _bind(settings) as listener:
+        prepare_rerankers(settings)
         searcher = Searcher(settings, upstream)
         configure_logs(settings)
         modes = {settings.mode, *(profile.mode for profile in settings.profiles)}
@@ -103,6 +105,7 @@ def _read_news(old: Settings, reread: Callable[[], Settings], metrics: Metrics) 
         given = reread()
         settings = structs.replace(old, **{key: getattr(given, key) for key in RELOADABLE})
         files = read_files(settings)
+        prepare_rerankers(settings)
     except SensebridgeError as error:
         log.error("reload failed; the old settings stay", extra={"problem": str(error)})
         metrics.count("reloads", "failed")

@@ -2,13 +2,19 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from importlib.resources import files
 
 import msgspec
+import numpy as np
 
 from bridge.errors import SensebridgeError
-from bridge.ranking.results import Weights
+from bridge.kernels import Floats
+from bridge.ranking.results import Mode, Ranking, Weights
 from bridge.ranking.signals import SIGNALS
+
+SCORE_DECIMALS = 6
+"""Hits with the same text and score must tie, whatever order their terms were summed in."""
 
 FITTED: Mapping[str, Mapping[str, tuple[float, float]]] = msgspec.json.decode(
     files("bridge.ranking").joinpath("weights.json").read_bytes()
@@ -34,9 +40,9 @@ def check_weights(weights: Weights) -> None:
                 f"weights.{language}: unknown language. Use {' or '.join(DEFAULT_WEIGHTS)}."
             )
         for name, weight in table.items():
-            if name not in SIGNALS:
+            if name not in (known := DEFAULT_WEIGHTS[language]):
                 raise SensebridgeError(
-                    f"weights.{language}.{name}: unknown signal. Use one of {', '.join(SIGNALS)}."
+                    f"weights.{language}.{name}: unknown signal. Use one of {', '.join(known)}."
                 )
             if not math.isfinite(weight) or abs(weight) > 1e6:
                 raise SensebridgeError(
@@ -44,6 +50,31 @@ def check_weights(weights: Weights) -> None:
                 )
 
 
-def weights_for(language: str, overrides: Weights | None) -> dict[str, float]:
+def weights_for(language: str, overrides: Weights | None, mode: Mode = "blend") -> dict[str, float]:
+    """Of the mode's signals."""
+    if mode == "paper":
+        return {"wpl": 1.0}
     check_weights(overrides or {})
-    return {**DEFAULT_WEIGHTS[language], **(overrides or {}).get(language, {})}
+    weights = {**DEFAULT_WEIGHTS[language], **(overrides or {}).get(language, {})}
+    return weights if mode == "deep" else {name: weights[name] for name in SIGNALS}
+
+
+def added(
+    ranking: Ranking,
+    signals: Mapping[str, Floats],
+    weights: Mapping[str, float],
+    fitted: bool = True,
+) -> Ranking:
+    """With more signals in its scores. `fitted` ones count as far as suits the hits' length."""
+    values = np.array(list(signals.values())).reshape(len(signals), len(ranking.scores))
+    if fitted:
+        strengths = [strength(ranking.language, name, ranking.brevity) for name in signals]
+        values *= np.array(strengths)[:, None]
+    scores = np.dot([weights[name] for name in signals], values) + ranking.scores
+    scores = scores.round(SCORE_DECIMALS)
+    return replace(
+        ranking,
+        order=np.argsort(-scores, kind="stable").tolist(),
+        scores=scores.tolist(),
+        signals={**ranking.signals, **dict(zip(signals, values.tolist(), strict=True))},
+    )

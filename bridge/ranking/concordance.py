@@ -72,6 +72,10 @@ class Concordance:
         self._ids_of: list[list[int]] = [ids[a : b - 1] for a, b in itertools.pairwise(ends)]
         self._question_starts: list[int] = terms.starts[: ends[1] - 1].tolist()
 
+    def field(self, number: int) -> str:
+        start, end = self.terms.text_starts[self.first_title + number :][:2].tolist()
+        return self.terms.text[start : end - 1]
+
     def phrase(self, token: Token) -> Phrase:
         """The terms of the question that overlap a token. Matching these, not the token, makes
         a title equal to the question match in full, however either would be segmented."""
@@ -112,7 +116,8 @@ class Concordance:
         slot_of = np.full(self.vocabulary, -1, np.int32)
         for term, slot in self.slots.items():
             slot_of[term] = slot
-        return Content(*find_topic(self.terms.ids, self.bounds, self.terms.stop, slot_of))
+        ids, bounds, found = find_topic(self.terms.ids, self.bounds, self.terms.stop, slot_of)
+        return Content(ids, bounds, *found)
 
     @cached_property
     def brevity(self) -> float:

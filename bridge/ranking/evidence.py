@@ -93,7 +93,7 @@ class Evidence:
     @cached_property
     def passage(self) -> Floats:
         weights = self.term_weights / max(self.term_weights.sum(), _TINY)
-        _, bounds, positions, fields, slots = self.concordance.content
+        _, bounds, positions, fields, slots, _ = self.concordance.content
         gained = best_passages(bounds, positions, fields, slots, (1 - self.in_title) * weights)
         return np.asarray(self.in_title @ weights + gained)
 

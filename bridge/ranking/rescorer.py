@@ -14,8 +14,9 @@ from bridge.kernels import Floats
 from bridge.lexicon import load_lexicon
 from bridge.local.language import PARSERS, parser_folder
 from bridge.ranking import expansion, explanation
-from bridge.ranking.blend import strength, weights_for
+from bridge.ranking.blend import added, weights_for
 from bridge.ranking.concordance import Concordance
+from bridge.ranking.deep import DEEP_SIGNALS, Models, Shortlist, fuse, make_shortlist
 from bridge.ranking.evidence import Evidence
 from bridge.ranking.own_synonyms import SynonymFile
 from bridge.ranking.question import Question, parse_question, with_parse
@@ -26,8 +27,6 @@ from bridge.ranking.wpl import title_similarity
 from bridge.text.stop_words import STOP_WORDS
 
 WARM_UP_STRIDE = 50
-SCORE_DECIMALS = 6
-"""Hits with the same text and score must tie, whatever order their terms were summed in."""
 
 
 class Rescorer:
@@ -38,7 +37,8 @@ class Rescorer:
     [1, 0]
 
     `synonyms` are files in Solr, WordNet or Cilin format. `disambiguate` replaces the blend's way
-    of choosing senses. Instances share the language data, and are safe to use from several threads.
+    of choosing senses, and `models` those of mode `deep`. Instances share the language data and the
+    models, and are safe to use from several threads.
     """
 
     def __init__(
@@ -46,10 +46,12 @@ class Rescorer:
         synonyms: Sequence[str | os.PathLike[str] | SynonymFile] = (),
         *,
         disambiguate: wsd.Method = wsd.disambiguate,
+        models: Models | None = None,
     ) -> None:
         self._files = [s if isinstance(s, SynonymFile) else SynonymFile(s) for s in synonyms]
         self._lexicon = load_lexicon()
-        self._methods = {"blend": disambiguate, "paper": wsd.pagerank_senses}
+        self._methods = {"blend": disambiguate, "deep": disambiguate, "paper": wsd.pagerank_senses}
+        self._models = models or Models()
 
     def warm(self, mode: Mode = "blend") -> None:
         """Load both languages now, so that no query in that mode waits for them."""
@@ -80,6 +82,12 @@ class Rescorer:
         """Order the hits, given best first as the engine returned them."""
         return self._rank(self._parsed(question, mode), hits, weights)
 
+    def shortlist(
+        self, question: Question, hits: Sequence[Hit], weights: Weights | None, tokens: int
+    ) -> tuple[Ranking, Shortlist | None]:
+        """The quick part of `rank`. In mode `deep`, the rest is to score that list and `fuse`."""
+        return self._shortlist(question, hits, _wanted(question, weights), tokens)
+
     def broaden(self, question: Question, expansions: Sequence[Expansion]) -> list[Expansion]:
         """With synonyms of any sense too. If all words are required, the rest pick the sense."""
 
@@ -98,23 +106,25 @@ class Rescorer:
         *,
         mode: Mode = "blend",
         weights: Weights | None = None,
+        ranking: Ranking | None = None,
     ) -> explanation.Explanation:
-        """Do what `rank` does, and show each step."""
+        """Do what `rank` does, unless given its `ranking`, and show each step."""
         parsed, lexicon = with_parse(self._parsed(question, mode)), self._lexicon
-        ranking = self._rank(parsed, hits, weights, every_signal=True)
+        ranking = ranking or self._rank(parsed, hits, weights, every_signal=True)
+        every_weight = weights_for(parsed.language, weights, mode)
         senses = expansion.choose_senses(lexicon, self._methods[mode], parsed, hits, every=True)
         targets = list(expansion.targets(lexicon, parsed.keywords).values())
         return explanation.explain_ranking(
             parsed,
             explanation.explain_keywords(lexicon, parsed, ranking.expansions, senses),
             wsd.sense_graph(lexicon, targets, expansion.context(parsed, hits)),
-            _weights(parsed, weights),
+            {name: every_weight[name] for name in ranking.signals},
             explanation.explain_titles(parsed, hits, ranking),
         )
 
     def _parsed(self, question: str | Question, mode: Mode) -> Question:
         if mode not in self._methods:
-            raise SensebridgeError(f"Unknown mode {mode!r}. Use blend or paper.")
+            raise SensebridgeError(f"Unknown mode {mode!r}. Use blend, deep or paper.")
         if isinstance(question, str):
             return self.parse(question, mode)
         return question if question.mode == mode else self.parse(question.text, mode)
@@ -126,45 +136,45 @@ class Rescorer:
         overrides: Weights | None,
         every_signal: bool = False,
     ) -> Ranking:
-        weights = {n: w for n, w in _weights(question, overrides).items() if w or every_signal}
-        started = time.perf_counter()
-        lexicon = self._lexicon
+        weights = _wanted(question, overrides, every_signal)
+        ranking, shortlist = self._shortlist(question, hits, weights, self._models.tokens)
+        return fuse(shortlist, self._models.score(shortlist)) if shortlist else ranking
+
+    def _shortlist(
+        self, question: Question, hits: Sequence[Hit], weights: Mapping[str, float], tokens: int
+    ) -> tuple[Ranking, Shortlist | None]:
+        started, lexicon = time.perf_counter(), self._lexicon
         senses = expansion.choose_senses(lexicon, self._methods[question.mode], question, hits)
         expand = partial(expansion.expand, lexicon, question)
         expansions = tuple(map(expand, question.keywords, senses))
-        expanded = time.perf_counter()
-        signals, brevity = _signals(question, expansions, hits, list(weights))
-        scores = np.dot(list(weights.values()), signals).round(SCORE_DECIMALS)
-        return Ranking(
-            order=np.argsort(-scores, kind="stable").tolist(),
-            scores=scores.tolist(),
-            language=question.language,
-            expansions=expansions,
-            signals=dict(zip(weights, signals.tolist(), strict=True)),
-            brevity=brevity,
-            seconds={"senses": expanded - started, "signals": time.perf_counter() - expanded},
-        )
+        seconds = {"senses": time.perf_counter() - started}
+        ranking = Ranking([], [0.0] * len(hits), question.language, expansions, {}, seconds)
+        if not hits:
+            return replace(ranking, signals={name: [] for name in weights}), None
+
+        evidence = Evidence(Concordance(question, expansions, hits), _engine_scores(hits))
+        if question.mode == "paper":
+            ranking = added(
+                ranking, {"wpl": title_similarity(evidence.concordance)}, weights, False
+            )
+        else:
+            signals = {name: SIGNALS[name](evidence) for name in weights if name in SIGNALS}
+            ranking = added(
+                replace(ranking, brevity=evidence.concordance.brevity), signals, weights
+            )
+        seconds["signals"] = time.perf_counter() - started - seconds["senses"]
+        if weights.keys().isdisjoint(DEEP_SIGNALS):
+            return ranking, None
+        return ranking, make_shortlist(ranking, evidence, weights, tokens)
 
 
-def _weights(question: Question, overrides: Weights | None) -> Mapping[str, float]:
-    return {"wpl": 1.0} if question.mode == "paper" else weights_for(question.language, overrides)
+def _wanted(question: Question, overrides: Weights | None, every: bool = False) -> dict[str, float]:
+    weights = weights_for(question.language, overrides, question.mode)
+    return {name: weight for name, weight in weights.items() if weight or every}
 
 
-def _signals(
-    question: Question, expansions: Sequence[Expansion], hits: Sequence[Hit], names: Sequence[str]
-) -> tuple[Floats, float]:
-    """(names, hits), and the hits' brevity."""
-    signals = np.zeros((len(names), len(hits)))
-    if not hits:
-        return signals, 1.0
-    engine_scores = np.array([hit.score for hit in hits], np.float64)
-    if not np.isfinite(engine_scores).all():
+def _engine_scores(hits: Sequence[Hit]) -> Floats:
+    scores = np.array([hit.score for hit in hits], np.float64)
+    if not np.isfinite(scores).all():
         raise SensebridgeError("Every hit's score must be a finite number.")
-    concordance = Concordance(question, expansions, hits)
-    if question.mode == "paper":
-        return title_similarity(concordance)[None], concordance.brevity
-    evidence = Evidence(concordance, engine_scores)
-    for row, name in enumerate(names):
-        signals[row] = SIGNALS[name](evidence)
-    strengths = [strength(question.language, name, concordance.brevity) for name in names]
-    return signals * np.array(strengths)[:, None], concordance.brevity
+    return scores

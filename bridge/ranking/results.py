@@ -1,10 +1,10 @@
 """What goes into ranking and what comes out."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-Mode = Literal["blend", "paper"]
+Mode = Literal["blend", "deep", "paper"]
 
 Weights = Mapping[str, Mapping[str, float]]
 """Language (`zh`, `en`) -> signal name -> weight. Whatever is left out keeps its default."""
@@ -52,3 +52,5 @@ class Ranking:
     """Stage name -> time spent."""
     brevity: float = 1.0
     """1 if the hits are only titles, and near 0 if they have long bodies."""
+    read: Mapping[int, str] = field(default_factory=dict)
+    """In mode `deep`: what the cross-encoder read of some hits, by their given positions."""

@@ -21,7 +21,7 @@ MAX_SYNONYMS = 4
 MIN_STRENGTH = 0.05
 """A word that has the sense less often than this nearly always means something else."""
 MIN_CONFIDENCE = 0.1
-MIN_LOOSE_COSINE = 0.15
+MIN_LOOSE_COSINE, MIN_NEIGHBOUR_COSINE = 0.15, 0.78
 COMMON_WORDS = 24_000
 """How many Chinese words count as those that people write."""
 LISTED_CONFIDENCE = 0.7
@@ -115,8 +115,18 @@ def of_any_sense(lexicon: Lexicon, word: str) -> dict[str, float]:
     bases = [lexicon.sense_table.lemmas[reading.sense] for reading in lexicon.readings(word)]
     listed = (other for line in _everyday().get(word, ()) for other in line)
     close = {c.word: c.cosine for c in _members(lexicon, word, 0) if c.cosine >= MIN_LOOSE_COSINE}
-    found = close | {other: 1.0 for other in (*bases, *listed) if other != word}
+    found = _neighbours(word) | close | {other: 1.0 for other in (*bases, *listed) if other != word}
     return {o: MIN_CONFIDENCE * found[o] ** 0.5 for o in sorted(found, key=lambda o: -found[o])}
+
+
+def _neighbours(word: str) -> dict[str, float]:
+    """Chinese words with nearly the same vector. They may be siblings: 星期二 for 星期一."""
+    table = chinese_table()
+    if len(word) < 2 or table.numbers.get(word, COMMON_WORDS) >= COMMON_WORDS:
+        return {}
+    near = [table.words[number] for number in table.neighbours[table.numbers[word]].tolist()]
+    found = zip(near, _cosines(word, near), strict=True)
+    return {o: cosine for o, cosine in found if cosine >= MIN_NEIGHBOUR_COSINE and word not in o}
 
 
 @functools.cache

@@ -24,25 +24,26 @@ class Content(NamedTuple):
     """By occurrence of a topic term: where it is in `ids`."""
     fields: Ints
     slots: Ints
+    terms: Ints
+    """And where it is among all the terms."""
 
 
 @kernel
-def find_topic(
-    ids: Ints, bounds: Ints, stop: Flags, slot_of: Ints
-) -> tuple[Ints, Ints, Ints, Ints, Ints]:
-    """The parts of `Content`. `stop` and `slot_of` go by id, and -1 is no slot."""
+def find_topic(ids: Ints, bounds: Ints, stop: Flags, slot_of: Ints) -> tuple[Ints, Ints, Ints]:
+    """`Content`, its last four parts as one. `stop` and `slot_of` go by id; -1 is no slot."""
     kept, kept_bounds = np.empty(len(ids), np.int32), np.zeros(len(bounds), np.int32)
-    found = np.empty((3, len(ids)), np.int32)
+    found = np.empty((4, len(ids)), np.int32)
     size = count = 0
     for field in range(len(bounds) - 1):
         for at in range(bounds[field], bounds[field + 1]):
             kept[size] = term = ids[at]
             if slot_of[term] >= 0:
                 found[0, count], found[1, count], found[2, count] = size, field, slot_of[term]
+                found[3, count] = at
                 count += 1
             size += (slot_of[term] >= 0) | (not stop[term])
         kept_bounds[field + 1] = size
-    return kept[:size], kept_bounds, found[0, :count], found[1, :count], found[2, :count]
+    return kept[:size], kept_bounds, found[:, :count].copy()
 
 
 @kernel

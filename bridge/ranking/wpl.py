@@ -55,9 +55,9 @@ def _other_words(concordance: Concordance) -> Floats:
 
     others = np.zeros(concordance.size)
     for title in range(concordance.size):
-        start, end = terms.text_starts[concordance.first_title + title :][:2]
+        start = terms.text_starts[concordance.first_title + title]
         own = slice(bounds[title], bounds[title + 1])
-        words = split_words(fold(terms.text[start:end]))
+        words = split_words(fold(concordance.field(title)))
         ends = start + np.cumsum([len(word) for word in words])
         unknown = ends.searchsorted(terms.starts[own][~known[own]], side="right")
         others[title] = sum(words[number] not in STOP_WORDS for number in set(unknown.tolist()))

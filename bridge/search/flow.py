@@ -1,4 +1,4 @@
-"""The life of one search: plan, fetch, rank, widen, apply the rules, page."""
+"""The life of one search: plan, fetch, rank, widen, ask the model, apply the rules, page."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -22,6 +22,7 @@ from bridge.search.fetching import HEAVY_BYTES, Fetcher, HitSizes
 from bridge.search.options import Options, check_names, choose_profile
 from bridge.search.ordering import Ranked, Ranker, ordered
 from bridge.search.outcome import Result
+from bridge.search.rerankers import Rerankers
 from bridge.search.rescorers import Rescorers
 from bridge.search.steps import Failure, Flow, Forward, Page, Refused, Steps, aside_if
 from bridge.search.widening import widened
@@ -37,6 +38,7 @@ class Context:
 
     settings: Settings
     rescorers: Rescorers
+    rerankers: Rerankers
     sizes: HitSizes
     engine: Engine
     options: Options
@@ -102,8 +104,14 @@ class _Life:
             return replace(ranked, result=self._kept(ranked.result))
         if plan.is_beyond:
             return (yield from self._pass_on(plan, "beyond_window"))
-        result = yield from ordered(ranked, self._fetcher)
-        return (yield from self._page(replace(ranked, result=result)))
+        return (yield from self._page((yield from self._finish(ranked))))
+
+    def _finish(self, ranked: Ranked) -> Steps[Ranked]:
+        """With the model's say, in mode `deep`, and then the business rules'."""
+        rerankers, settings = self._context.rerankers, self._context.settings
+        result = yield from rerankers.deepened(ranked.result, ranked.plan.profile, settings)
+        result = yield from ordered(replace(ranked, result=result), self._fetcher)
+        return replace(ranked, result=result)
 
     def _page(self, ranked: Ranked) -> Flow:
         plan, window = ranked.plan, ranked.window
@@ -135,7 +143,7 @@ class _Life:
             window, lean = yield from self._fetcher.window(plan)
             ranker = Ranker(self._context.rescorers, plan.profile, self._result)
             ranked = Ranked(plan, window, lean, (yield from ranker.rank(plan, window)))
-            ranked = replace(ranked, result=(yield from ordered(ranked, self._fetcher)))
+            ranked = yield from self._finish(ranked)
             return Page(self._kept(_cut(ranked)[1]), b"")
 
         return Page((yield from self.falling_back(steps())).result, b"")
@@ -204,7 +212,7 @@ class _Life:
     def _kept(self, result: Result) -> Result:
         if self._context.keep_hits:
             return result
-        return replace(result, hits=(), raw_hits=(), ranking=None, order=())
+        return replace(result, hits=(), raw_hits=(), ranking=None, shortlist=None, order=())
 
 
 def _words_of(question: str) -> Sequence[str]:

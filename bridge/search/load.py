@@ -91,6 +91,8 @@ class Load:
         self._heavy = _Queue(max(max_backlog or 0, _HEAVY_SECONDS))
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="heavy")
         self._heavy_resumes_at = 0.0
+        self._model = _Queue(max(max_backlog or 0, _HEAVY_SECONDS))
+        self._model_thread = ThreadPoolExecutor(1, thread_name_prefix="model")
 
     @property
     def is_busy(self) -> bool:
@@ -110,6 +112,11 @@ class Load:
         if heavy:
             return await self._heavy.run(lambda: self._on_thread(work), optional)
         return await self._ordinary.run(lambda: self._after_a_turn(work), optional)
+
+    async def run_model(self, work: Callable[[], T]) -> T:
+        """On a thread of its own, which seldom needs the interpreter. It may raise `Skip`."""
+        start = asyncio.get_running_loop().run_in_executor
+        return await self._model.run(lambda: start(self._model_thread, work), optional=True)
 
     async def aside_if(self, heavy: bool, work: Callable[[], T]) -> T:
         """For work that is too little to queue for, unless its input is large."""

@@ -87,8 +87,9 @@ class Ranker:
         if not hits and profile.widen == "never":
             raise Skip("no_hits")
         with clock.timing("rank"):
-            weights = profile.weights or None
-            ranking = self._rescorer.rank(question, hits, mode=self._mode, weights=weights)
+            ranking, shortlist = self._rescorer.shortlist(
+                question, hits, profile.weights or None, profile.deep_tokens
+            )
         return replace(
             self._result,
             skipped=None if hits else "no_hits",
@@ -96,6 +97,7 @@ class Ranker:
             hits=hits,
             raw_hits=window.raw[: profile.window],
             ranking=ranking,
+            shortlist=shortlist,
         )
 
 

@@ -11,9 +11,25 @@ import msgspec
 from bridge.protocol.fields import Fields
 from bridge.protocol.messages import Reason, Response
 from bridge.protocol.page import Placed
+from bridge.ranking.deep import Shortlist
 from bridge.ranking.results import Hit, Ranking
 
-Stage = Literal["plan", "fetch", "parse", "read", "rank", "page"]
+Stage = Literal["plan", "fetch", "parse", "read", "rank", "model", "page"]
+Fallback = Literal[
+    "no_model",
+    "overloaded",
+    "service_failed",
+    "service_timeout",
+    "service_malformed",
+    "internal_error",
+]
+"""Why a search in mode `deep` has the blend's order."""
+
+
+class FallbackError(Exception):
+    def __init__(self, reason: Fallback, cause: str) -> None:
+        self.reason: Fallback = reason
+        self.cause = cause
 
 
 class Stopwatch(dict[Stage, float]):
@@ -47,6 +63,9 @@ class Result:
     fields: Fields | None = None
     """Where that text came from."""
     ranking: Ranking | None = None
+    shortlist: Shortlist | None = None
+    """In mode `deep`, what the models are to read."""
+    fallback: Fallback | None = None
     order: Sequence[Placed] = ()
     """The ranked hits as the client gets them, with any business rules applied."""
     seen: Sequence[str] = ()
@@ -72,6 +91,10 @@ class Outcome:
     def result(self) -> Result:
         """The first search that was rescored, or else the first."""
         return next((result for result in self.results if not result.skipped), self.results[0])
+
+    @property
+    def fallback(self) -> Fallback | None:
+        return next(filter(None, (result.fallback for result in self.results)), None)
 
     @property
     def skipped(self) -> Reason | None:

@@ -18,6 +18,7 @@ from bridge.search.fetching import HitSizes
 from bridge.search.load import Load
 from bridge.search.options import Options, check_names, read_options
 from bridge.search.outcome import Outcome, Result
+from bridge.search.rerankers import Rerankers
 from bridge.search.rescorers import Rescorers, make_rescorers
 from bridge.search.shadow import Sampler
 from bridge.search.steps import Ending, Failure, Flow, Forward, Page, Refused
@@ -37,6 +38,7 @@ class Searcher:
         self.transport = transport
         self.rescorers = make_rescorers(settings) if rescorers is None else rescorers
         self.load = Load(settings.max_backlog)
+        self.rerankers = Rerankers(self.load)
         self.engine = Engine(transport)
         self._sizes = HitSizes()
         self._sampler = Sampler(self.load)
@@ -103,7 +105,7 @@ class Searcher:
             envelope = await rendered(envelope, self.transport, settings.max_request_bytes)
         batch = open_batch(envelope)
         context = flow.Context(
-            settings, rescorers, self._sizes, self.engine, options, shed, keep_hits
+            settings, rescorers, self.rerankers, self._sizes, self.engine, options, shed, keep_hits
         )
         flows = {
             at: flow.search(partial(batch.read, at), size > HEAVY_REQUEST_BYTES, context)

@@ -38,6 +38,11 @@ def language_of(text: str) -> Language | None:
     return "zh" if 2 * han >= len(latin) else "en"
 
 
+def has_foreign_letters(text: str) -> bool:
+    """Whether it has letters that are neither Chinese nor Latin."""
+    return _FOREIGN.search(text) is not None
+
+
 def fold(text: str) -> str:
     """The form in which texts are compared."""
     return _decode(fold_table().take(encode(text)))

@@ -148,3 +148,15 @@ def test_exported_judgements_tune_into_a_profile_that_serve_loads(folder, cluste
     assert settings.profiles[0].window == 50
     assert settings.profiles[0].weights["en"]["pairs"] > 0
     assert "exists" in run("tune", judged, *options, "--out", out).stderr
+
+
+def test_eval_and_tune_work_in_mode_deep(folder, cluster_url):
+    (folder / "own.toml").write_text('mode = "deep"\n')
+    options = [folder, "--url", cluster_url, "--config", folder / "own.toml"]
+    report = json.loads(run("eval", *options, "--json").stdout)["modes"]
+    assert (list(report), report["deep"]["skipped"]) == (["off", "paper", "blend", "deep"], {})
+    mean = report["deep"]["measures"]["nDCG@10"]["mean"]
+    assert (
+        f"nDCG@10 is {mean:.3f} on 12 queries"
+        in run("tune", *options, "--out", folder / "t").stdout
+    )

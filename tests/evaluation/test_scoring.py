@@ -53,7 +53,7 @@ def windows(count, judge):
     for signals in random.random((count, 20, len(SIGNALS))):
         grades = np.zeros(20)
         grades[judge(signals, random)] = 1
-        examples.append(Example("en", signals, signals.sum(axis=1), grades, 1.0))
+        examples.append(Example("en", signals, list(SIGNALS), signals.sum(axis=1), grades, 1.0))
     return examples
 
 

@@ -33,10 +33,11 @@ class Reverser:
     def broaden(self, question, expansions):
         return expansions
 
-    def rank(self, question, hits, mode, weights):
+    def shortlist(self, question, hits, weights, tokens):
         self._before(question)
         positions = list(range(len(hits)))
-        return Ranking(positions[::-1], list(map(float, positions)), "en", self._expansions, {}, {})
+        scores = list(map(float, positions))
+        return Ranking(positions[::-1], scores, "en", self._expansions, {}, {}), None
 
 
 @contextlib.contextmanager
