@@ -1,4 +1,4 @@
-"""Quality against cost: the engine, `blend`, `deep`, and its cross-encoder in PyTorch on the top 100.
+"""Quality and cost: the engine, `blend`, `deep`, and its cross-encoder in PyTorch on the top 100.
 
 python -m benchmarks.deep DATA --url http://127.0.0.1:9200 --plot docs/deep.png
 

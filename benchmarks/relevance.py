@@ -6,6 +6,7 @@ With --web-index, an index of scale/web-500k.jsonl.xz made by `sensebridge inges
 the WPL paper's three runs.
 """
 
+import json
 import random
 from pathlib import Path
 from statistics import mean
@@ -24,7 +25,7 @@ from tests.support.serve import Serve
 
 HTTP_MODES = ("off", "paper", "blend", "deep")
 PAPER_RUNS = ("off", "widened", "widened-paper", "paper", "blend", "overlap", "wordnet-for-hownet")
-KNOWN_ITEMS, MAX_QUERIES = 300, 1000
+KNOWN_ITEMS, DOCUMENT_QUERIES, MAX_QUERIES = 300, 100, 1000
 
 
 def through_proxy(proxy, collection, target, modes=HTTP_MODES):
@@ -80,6 +81,46 @@ def every_set(data, url, proxy):
         print_table(
             "MRR of a document searched by its title", ["Set", "Engine", "`blend`", "`deep`"], rows
         )
+
+        rows = []
+        for name in SETS:
+            collection, target = opened[name, "default"]
+            collection = collection.sample(DOCUMENT_QUERIES)
+            searched = through_proxy(proxy, collection, target, ("blend", "deep")).values()
+            values = as_documents(proxy, url, collection, target)
+            rows.append([name, *values, *(mode.measures[MAIN_MEASURE].mean for mode in searched)])
+        rows.append(["Mean", *map(mean, list(zip(*rows, strict=True))[1:])])
+        header = [
+            "Set",
+            "Engine",
+            "`blend`",
+            "`deep`",
+            "`blend`, as a search",
+            "`deep`, as a search",
+        ]
+        shown = [[name, *(f"{value:.3f}" for value in values)] for name, *values in rows]
+        print_table("nDCG@10 through the rerank API", header, shown)
+
+
+def as_documents(proxy, url, collection, target):
+    """The engine's top 100 through the rerank API, shuffled, as texts with no title or score."""
+    results = {mode: runs.Run() for mode in ("off", "blend", "deep")}
+    for query, text in collection.queries.items():
+        request = target.request(collection, query)
+        answer = urllib3.request("POST", url + request.target, json=json.loads(request.body))
+        hits = answer.json()["hits"]["hits"]
+        results["off"].documents[query] = [hit["_id"] for hit in hits]
+        random.Random(0).shuffle(hits)
+        texts = [" ".join(hit["_source"].get(f) or "" for f in ("title", "text")) for hit in hits]
+        for mode in ("blend", "deep"):
+            body = {"model": mode, "query": text, "documents": texts}
+            ranked = urllib3.request("POST", f"{proxy.url}/_sensebridge/v2/rerank", json=body)
+            results[mode].documents[query] = [
+                hits[r["index"]]["_id"] for r in ranked.json()["results"]
+            ]
+    return [
+        mode.measures[MAIN_MEASURE].mean for mode in compare(collection, results).modes.values()
+    ]
 
 
 def known_items(collection):
