@@ -28,12 +28,14 @@ from bridge.text.word_vectors import cosines
 MAX_QUERIES = 500
 PULL, TIE = 0.00004, 0.00006
 # The fit smooths ranks on the scale of the scores, which the blend has made wide.
-DEEP_SCALE, DEEP_PULL, DEEP_TIE = 5, 0.00001, 0
+DEEP_SCALE, DEEP_PULL, DEEP_TIE = 5, 0.00002, 0
 # A weight is fitted as a part that always counts, one for bare titles and one for long bodies.
 # The pull towards 0 then keeps the two kinds of window alike, unless they have reason to differ.
 PARTS = ("", "/short", "/long")
 # These sets seldom turn on word order, but "flights to Paris from Rome" does.
 LIMITS = {"pairs": (0.6, None), "blend": (1, 1)}
+# Among bare titles, feedback from the model loses on sets that the fit has not seen.
+LIMITS |= {"model_feedback": (0, 0), "model_feedback/short": (0, 0)}
 SOFT = ("meaning", "paraphrases")
 
 parsed = functools.cache(parse_question)
