@@ -15,10 +15,9 @@ import ingest
 from benchmarks.judged_sets import JUDGED_ONLY, SETS
 from benchmarks.markdown import print_table
 from benchmarks.timing import Client
-from bridge.evaluation.collection import read_collection
+from bridge.evaluation.collection_files import read_collection
 from bridge.evaluation.measures import MAIN_MEASURE
-from bridge.evaluation.report import compare
-from bridge.evaluation.runs import Run
+from bridge.evaluation.report import Run, compare
 from bridge.ranking import content_words
 from tests.support.catalogue import temporary_index
 from tests.support.serve import Serve

@@ -2,7 +2,7 @@
 
 import contextlib
 
-from bridge.evaluation.collection import read_collection
+from bridge.evaluation.collection_files import read_collection
 from bridge.evaluation.target import open_target
 
 SHORT_SETS = ("qbqtc-early", "afqmc", "oppo-xiaobu", "banking77", "dbpedia-titles")

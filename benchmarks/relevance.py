@@ -18,8 +18,9 @@ import ingest
 from benchmarks.judged_sets import ANALYSES, SETS, judged_sets
 from benchmarks.markdown import print_table
 from bridge.evaluation import runs
-from bridge.evaluation.collection import Collection, read_collection
-from bridge.evaluation.report import MAIN_MEASURE, MEASURES, compare
+from bridge.evaluation.collection import Collection
+from bridge.evaluation.collection_files import read_collection
+from bridge.evaluation.report import MAIN_MEASURE, MEASURES, Run, compare
 from bridge.evaluation.target import open_target
 from tests.support.serve import Serve
 
@@ -29,7 +30,7 @@ KNOWN_ITEMS, DOCUMENT_QUERIES, MAX_QUERIES = 300, 100, 1000
 
 
 def through_proxy(proxy, collection, target, modes=HTTP_MODES):
-    results = {mode: runs.Run() for mode in modes}
+    results = {mode: Run() for mode in modes}
     for query in collection.queries:
         request = target.request(collection, query)
         for mode, run in results.items():
@@ -104,7 +105,7 @@ def every_set(data, url, proxy):
 
 def as_documents(proxy, url, collection, target):
     """The engine's top 100 through the rerank API, shuffled, as texts with no title or score."""
-    results = {mode: runs.Run() for mode in ("off", "blend", "deep")}
+    results = {mode: Run() for mode in ("off", "blend", "deep")}
     for query, text in collection.queries.items():
         request = target.request(collection, query)
         answer = urllib3.request("POST", url + request.target, json=json.loads(request.body))

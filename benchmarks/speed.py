@@ -21,7 +21,7 @@ import ingest
 from benchmarks.markdown import print_table
 from benchmarks.timing import Client, interleave, memory
 from bridge import Hit, Rescorer
-from bridge.evaluation.collection import read_collection
+from bridge.evaluation.collection_files import read_collection
 from bridge.evaluation.target import open_target
 from bridge.ranking import supports
 from tests.support.serve import Serve

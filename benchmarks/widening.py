@@ -12,10 +12,9 @@ import urllib3
 import ingest
 from benchmarks.judged_sets import JUDGED_ONLY, SHORT_SETS
 from benchmarks.markdown import print_table
-from bridge.evaluation.collection import read_collection
+from bridge.evaluation.collection_files import read_collection
 from bridge.evaluation.measures import MAIN_MEASURE
-from bridge.evaluation.report import compare
-from bridge.evaluation.runs import Run
+from bridge.evaluation.report import Run, compare
 from bridge.lexicon import load_lexicon
 from bridge.ranking import content_words
 from bridge.text.folding import language_of

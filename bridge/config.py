@@ -3,6 +3,7 @@
 import difflib
 import functools
 import ipaddress
+import json
 import os
 import re
 import tomllib
@@ -25,6 +26,7 @@ CROSS_ENCODERS = {
 }
 SENTENCE_ENCODERS = {"zh": "", "en": "sentence-transformers/all-MiniLM-L6-v2"}
 DEEP_TOKENS = 1600
+PLACEHOLDER = "{{query}}"
 
 ModeName = Literal["blend", "deep", "paper", "off"]
 Widen = Literal["never", "sparse", "always"]
@@ -59,6 +61,20 @@ WHOLE_LIST_RULES: frozenset[Rule] = frozenset(
     ("hybrid", "knn", "neural", "rank", "rescore", "retriever", "search_pipeline", "wrapper")
 )
 """Those that the text's share cannot be told apart from, so that rescoring dilutes them."""
+
+
+def read_template(text: str | bytes, name: str) -> dict[str, Any]:
+    try:
+        template = json.loads(text)
+        if isinstance(template, dict) and PLACEHOLDER in json.dumps(template.get("query")):
+            return template
+    except (ValueError, RecursionError) as error:
+        raise SensebridgeError(f"{name} is not valid JSON: {error}.") from error
+    example = {"query": {"match": {"title": PLACEHOLDER}}}
+    raise SensebridgeError(
+        f"{name} must be a search body with {PLACEHOLDER} in its query, such as "
+        f"{json.dumps(example)}."
+    )
 
 
 class Service(Struct, frozen=True, forbid_unknown_fields=True):
@@ -102,6 +118,12 @@ class Profile(Struct, frozen=True, forbid_unknown_fields=True):
     sentence_encoders: ModelTable = {}
     reranker: Service | None = None
     """In place of those."""
+    template: str | None = None
+    """The application's search, for the console, `eval` and `tune`. The proxy does not use it."""
+
+    def __post_init__(self) -> None:
+        if self.template is not None:
+            read_template(self.template, f"The `template` of the profile {self.index!r}")
 
 
 DEFAULT_PROFILE = Profile(index="*")
@@ -160,6 +182,14 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     def profile_for(self, index: str) -> Profile:
         """The first profile that matches the name, which is taken literally."""
         return next((p for p in self.profiles if matches(p.index, index)), DEFAULT_PROFILE)
+
+    def unreachable_profiles(self) -> list[Profile]:
+        """Those whose every name an earlier profile takes."""
+        return [
+            profile
+            for profile in self.profiles
+            if all(self.profile_for(n.strip()) is not profile for n in profile.index.split(","))
+        ]
 
     def allows(self, index: str) -> bool:
         return any(matches(pattern, index) for pattern in self.indices)

@@ -1,11 +1,10 @@
 """Read a user's small text file, however it was saved, as the loader would."""
 
 import io
+from collections.abc import Callable
 from pathlib import Path
 
 from bridge.errors import SensebridgeError
-from ingest import IngestError, ReadOptions, decoding
-from ingest.errors import UnclearEncodingError
 
 
 class EncodingChoiceError(SensebridgeError):
@@ -23,15 +22,26 @@ def read_text(path: Path, encoding: str | None = None, *, can_choose: bool = Fal
         raise SensebridgeError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
 
 
-def decode(data: bytes, name: str, encoding: str | None = None, *, can_choose: bool = False) -> str:
-    """`can_choose` says that the user has an --encoding to set."""
+def decode(
+    data: bytes,
+    name: str,
+    encoding: str | None = None,
+    *,
+    can_choose: bool = False,
+    tell: Callable[[str], None] = lambda _: None,
+) -> str:
+    """`can_choose` says that the user has an --encoding to set. `tell` hears a detected one."""
+    # A proxy with no synonym files has no use for the loader.
+    from ingest import IngestError, ReadOptions, decoding
+    from ingest.errors import UnclearEncodingError
+
     advice = "Save it as UTF-8" + ", or name its encoding with --encoding" * can_choose
     try:
         encoding = ReadOptions(encoding=encoding).encoding
     except IngestError as error:
         raise SensebridgeError(str(error)) from error
     try:
-        text = "".join(decoding.text_blocks(io.BytesIO(data), encoding, lambda _: None))
+        text = "".join(decoding.text_blocks(io.BytesIO(data), encoding, tell))
         text.encode()  # A bad byte has become a lone surrogate.
     except UnclearEncodingError as error:
         raise EncodingChoiceError(f"{name}: {error.doubt}. {advice}.", error.readings) from error

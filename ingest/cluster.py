@@ -1,5 +1,6 @@
 """HTTP to the cluster. Every failure leaves here as an error that names its cause."""
 
+import json
 import os
 import random
 import ssl
@@ -136,7 +137,8 @@ class Cluster:
         self._reached = True
         self.is_elasticsearch = "X-Elastic-Product" in response.headers
         try:
-            answer = msgspec.json.decode(response.data)
+            # A search's answer may hold a document with a lone surrogate, which msgspec refuses.
+            answer = msgspec.json.decode(response.data) if bulk else json.loads(response.data)
         except (ValueError, msgspec.DecodeError):
             answer = None
         if response.status < 300 and isinstance(answer, dict):

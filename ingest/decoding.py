@@ -33,7 +33,10 @@ _FIRST_TELLING_LINE = re.compile(rb"[^\r\n\x80-\xff]{0,30}[\x80-\xff][^\r\n]{0,2
 def text_blocks(
     stream: IO[bytes], encoding: str | None, tell: Callable[[str], None]
 ) -> Iterator[str]:
-    """The stream's text. A bad byte becomes a lone surrogate, which rejects only its own row."""
+    """The stream's text. A bad byte becomes a lone surrogate, which rejects only its own row.
+
+    `tell` is given the encoding, if that had to be detected.
+    """
     blocks: Iterator[bytes] = iter(partial(stream.read, _BLOCK_BYTES), b"")
     if encoding is None:
         # ASCII says nothing about the encoding, and a file may open with any amount of it.
@@ -41,8 +44,7 @@ def text_blocks(
             if _BEYOND_ASCII.search(block):
                 block += next(blocks, b"")
                 encoding = _detect(block)
-                if not encoding.startswith("utf"):
-                    tell(f"Read as {encoding}; --encoding overrules that")
+                tell(encoding)
                 blocks = chain([block], blocks)
                 break
             yield block.decode("ascii")

@@ -198,7 +198,11 @@ def _read_zip(stream: IO[bytes], reading: Reading, layers: int) -> Iterator[Row 
 
 
 def _read_text(stream: IO[bytes], page_id: str, reading: Reading) -> Iterator[Row | Reject]:
-    blocks = decoding.text_blocks(stream, reading.options.encoding, reading.note)
+    def note(encoding: str) -> None:
+        if not encoding.startswith("utf"):
+            reading.note(f"Read as {encoding}; --encoding overrules that")
+
+    blocks = decoding.text_blocks(stream, reading.options.encoding, note)
     head = next(blocks, "")
     if _PAGE_NAME.search(reading.file) or _PAGE_START.match(head):
         return _read_page(chain([head], blocks), page_id, reading)

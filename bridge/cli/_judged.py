@@ -62,7 +62,7 @@ def open_judged(
     **where: Any,
 ) -> Iterator[tuple["Collection", "Target", "Settings"]]:
     from bridge.config import load_settings
-    from bridge.evaluation.collection import read_collection
+    from bridge.evaluation.collection_files import read_collection
     from bridge.evaluation.runs import settings_for
     from bridge.evaluation.target import open_target
 

@@ -6,9 +6,11 @@
     api         the handlers
     comparison  one search through the proxy's own flow, with both orders and the explanation
     listing     a search's hits as rows to show
+    scores      the parts of a hit's score
+    overview    many queries at once, measured as `eval` does
     answer      the cluster's response as text, with the place of an error
     transfer    judgement files, read and written in a process of their own
-    profiles    the settings in effect, for the controls and as TOML
+    profiles    the settings in effect, as the page's controls show them
 
 The server keeps nothing. Judgements and history stay in the browser.
 """

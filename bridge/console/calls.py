@@ -2,18 +2,20 @@
 
 import json
 import re
-from collections.abc import Sequence
-from typing import Annotated, Any, Literal
-from urllib.parse import quote, unquote
+from typing import Annotated, Literal
+from urllib.parse import unquote
 
 from msgspec import Meta, Struct
 from multidict import CIMultiDict
 
-from bridge.config import Name, Settings
+from bridge.config import Name
 from bridge.console.trust import Refusal
-from bridge.evaluation.profiles import searched_fields
+from bridge.evaluation.searching import search_path
 from bridge.protocol import route
+from bridge.protocol.messages import Json
 from bridge.search import Options, Request
+
+MAX_TEMPLATE_CHARS = 16_000
 
 _TARGET = re.compile(r'/[!"$-~]*')
 _SPACE = re.compile(r"[ \t\r\n]*")
@@ -48,38 +50,42 @@ class Typed(Struct, frozen=True, forbid_unknown_fields=True):
     def to_request(self, headers: CIMultiDict[str]) -> Request:
         if not _TARGET.fullmatch(self.target):
             raise Refusal(400, "bad_call", "`target` must be a percent-encoded path from `/`.")
-        _check_json(self.body)
+        check_json(self.body)
         headers = headers.copy()
         if self.body:
             headers["Content-Type"] = "application/json"
         return Request(self.method, self.target, headers, self.body.encode())
 
 
-class SearchCall(Struct, frozen=True, forbid_unknown_fields=True):
-    """Either `index` and `query`, from the search box, or a `request`."""
+class QueryCall(Struct, frozen=True, forbid_unknown_fields=True):
+    """What the search box sends."""
 
     index: Name | None = None
     query: Name | None = None
-    size: Annotated[int, Meta(ge=1, le=100)] = 10
-    request: Typed | None = None
+    template: Annotated[str, Meta(max_length=MAX_TEMPLATE_CHARS)] | None = None
+    """In place of the profile's."""
     options: Options = Options()
 
-    def typed(self, settings: Settings, sources: Sequence[Any] = ()) -> Typed:
-        """`sources` are some of the index's documents, which show what to search."""
-        if self.request and not (self.index or self.query):
-            return self.request
-        if self.request or not (self.index and self.query):
-            raise Refusal(400, "bad_call", "Give either `index` and `query`, or `request`.")
-        fields = searched_fields(settings.profile_for(self.index), sources)
-        match = json.dumps(
-            {"query": self.query, "fields": fields, "lenient": True}, ensure_ascii=False
-        )
-        # Laid out for the editor, which starts from the last search.
-        body = f'{{\n  "size": {self.size},\n  "query": {{\n    "multi_match": {match}\n  }}\n}}'
-        typed = Typed("POST", f"/{quote(self.index, safe=',*:')}/_search", body)
-        if not typed.is_search:
-            raise Refusal(400, "bad_call", f"{self.index!r} is not the name of an index.")
-        return typed
+
+class SearchCall(QueryCall, frozen=True):
+    """Either `index` and `query`, or a `request`."""
+
+    size: Annotated[int, Meta(ge=1, le=100)] = 10
+    request: Typed | None = None
+
+
+def from_box(index: str, body: Json) -> Typed:
+    # Laid out for the editor, which starts from the last search.
+    typed = Typed("POST", search_path(index), json.dumps(body, ensure_ascii=False, indent=2))
+    if not typed.is_search:
+        raise Refusal(400, "bad_call", f"{index!r} is not the name of an index.")
+    return typed
+
+
+class TitlesCall(Struct, frozen=True, forbid_unknown_fields=True):
+    index: Name
+    ids: Annotated[list[Name], Meta(max_length=1000)]
+    options: Options = Options()
 
 
 class SendCall(Struct, frozen=True, forbid_unknown_fields=True):
@@ -89,7 +95,7 @@ class SendCall(Struct, frozen=True, forbid_unknown_fields=True):
     """Whether the user has agreed to a request that may change the cluster."""
 
 
-def _check_json(body: str) -> None:
+def check_json(body: str) -> None:
     """Name the line of a syntax error. There may be several values, as in `_bulk`."""
     # Numbers stay text, because Python refuses very long ones that the engine takes.
     decoder, position = json.JSONDecoder(parse_int=str), 0

@@ -1,6 +1,5 @@
 """Run a search as the proxy would, and set the result beside the engine's own order."""
 
-import statistics
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -13,29 +12,36 @@ from bridge.config import Profile, Settings
 from bridge.console.answer import Answer, read_answer
 from bridge.console.listing import Row, against, list_hits
 from bridge.console.profiles import controls
+from bridge.console.scores import score_parts
+from bridge.console.trust import check_allowed
 from bridge.evaluation.profiles import to_toml
+from bridge.evaluation.templates import sources_in, template_of
 from bridge.protocol import codec, route
+from bridge.protocol.fields import text_paths
 from bridge.protocol.messages import Reason, Skip
-from bridge.ranking import Explanation, Hit, Rescorer, supports
-from bridge.ranking.concordance import Concordance
-from bridge.ranking.explanation import Mark, find_marks
-from bridge.ranking.results import MAX_TITLE_CHARS
-from bridge.search import Options, Outcome, Request, Result, Searcher
-from bridge.search.fetching import HEAVY_BYTES
-from bridge.search.options import choose_profile
-from bridge.search.ordering import HEAVY_QUERY_CHARS, HEAVY_WINDOW
-from bridge.search.outcome import Stage
+from bridge.protocol.refusals import parse
+from bridge.ranking import Explanation, findings
+from bridge.ranking.question import with_parse
+from bridge.search import Options, Outcome, Request, Searcher
+from bridge.search.options import with_options
+from bridge.search.outcome import Fallback, Stage
 from bridge.search.rescorers import Rescorers
 
 
 @dataclass(frozen=True)
 class Comparison:
     answer: Answer
+    options: Options
+    """With which a client gets that answer."""
     index: str
     question: str
     skipped: Reason | None
+    fallback: Fallback | None
     fields: Mapping[str, Sequence[str]] | None
     """Those read as `title` and as `body`."""
+    text_fields: Sequence[str]
+    """Those that could be."""
+    rules: Sequence[str] | None
     shadow: bool
     """Whether clients get the engine's order all the same."""
     widened: bool
@@ -45,106 +51,124 @@ class Comparison:
     rescored: list[Row]
     seconds: Mapping[Stage, float]
     explanation: Explanation | None
-    """Without its titles, which the rows carry."""
-    averages: Mapping[str, float]
-    """Each signal's mean over the window."""
+    """Without its titles, since the rows explain themselves."""
     defaults: Mapping[str, Any]
     """What the controls stand at when no option is given."""
     profile: str | None
     """TOML that makes the options permanent."""
+    as_template: str | None
+    """The request, with a place for any question."""
 
 
-async def compare(searcher: Searcher, request: Request, options: Options) -> Comparison | Answer:
+@dataclass(frozen=True)
+class Asked:
+    request: Request
+    options: Options
+    template: str | None
+    """The search box's own, which belongs in the profile."""
+    sample: Sequence[Any]
+    """Some of the index's documents."""
+
+    @property
+    def params(self) -> Mapping[str, str]:
+        return route.parameters(self.request.target.partition("?")[2])
+
+    @property
+    def names(self) -> Sequence[str]:
+        return route.indices(self.request.path, self.params)
+
+
+def preview(
+    settings: Settings, shadowed: Outcome, names: Sequence[str], options: Options
+) -> Options:
+    """Naming the mode ends shadow mode for a call, which then shows the order it would give."""
+    return structs.replace(
+        options, mode=configured(settings, shadowed, names).mode or settings.mode
+    )
+
+
+def configured(settings: Settings, outcome: Outcome, names: Sequence[str]) -> Profile:
+    """Behind an alias, the hits have shown whose profile applies."""
+    own = (profile for profile in settings.profiles if profile.index == outcome.result.profile)
+    return next(own, settings.profile_for(names[0]))
+
+
+async def compare(searcher: Searcher, asked: Asked) -> Comparison | Answer:
     """Only the cluster's answer if it refuses, so that such a caller learns nothing of profiles."""
     settings, rescorers = searcher.settings, searcher.rescorers
-    names = route.indices(request.path, route.parameters(request.target.partition("?")[2]))
-    configured = settings.profile_for(names[0])
-    if settings.shadow or configured.shadow:
-        # Naming the mode ends shadow mode for this call, which is the preview that is wanted.
-        options = structs.replace(options, mode=options.mode or configured.mode or settings.mode)
-
-    outcome = literal = await searcher.search(request, options)
+    outcome = await searcher.search(asked.request, options := asked.options)
+    if outcome.skipped == "shadow":
+        options = preview(settings, outcome, asked.names, options)
+        outcome = await searcher.search(asked.request, options)
+    literal = outcome
     if outcome.result.widened:
-        literal = await searcher.search(request, structs.replace(options, widen="never"))
+        literal = await searcher.search(asked.request, structs.replace(options, widen="never"))
     for response in (outcome.response, literal.response):
+        check_allowed(response)
         if response.status != 200:
             return read_answer(response)
-
-    is_large = len(outcome.result.hits) > HEAVY_WINDOW or len(outcome.response.body) > HEAVY_BYTES
-    is_large = is_large or len(outcome.result.question) > HEAVY_QUERY_CHARS
-    describe = partial(_describe, settings, rescorers, request, options, outcome, literal)
-    return await searcher.load.run(describe, heavy=is_large)
+    describe = partial(
+        _describe, settings, rescorers, replace(asked, options=options), outcome, literal
+    )
+    return await searcher.load.run(describe, heavy=True)  # it may have to load a parser
 
 
 def _describe(
-    settings: Settings,
-    rescorers: Rescorers,
-    request: Request,
-    options: Options,
-    outcome: Outcome,
-    literal: Outcome,
+    settings: Settings, rescorers: Rescorers, asked: Asked, outcome: Outcome, literal: Outcome
 ) -> Comparison:
-    params = route.parameters(request.target.partition("?")[2])
-    names = route.indices(request.path, params)
-    configured = settings.profile_for(names[0])
-    shadow = settings.shadow or configured.shadow
-    result, start, index = outcome.result, _start(params, request.body), ",".join(names)
-    explanation, toml = None, None
-    excerpts: Sequence[Sequence[Mark]] = ()
-    with suppress(Skip):
-        # Behind an alias, the hits have shown whose profile applies.
-        own_names = [result.profile.partition(",")[0]] if result.profile not in ("", "*") else names
-        profile = choose_profile(settings, own_names, options)
-        if profile.mode != "off":
-            mode = None if profile.mode == settings.mode else profile.mode
-            own = {"shadow": configured.shadow, "preference": configured.preference}
-            toml = to_toml(structs.replace(profile, index=index, mode=mode, **own))
-            explanation, excerpts = _explain(rescorers[profile.synonyms], profile, result)
-
-    titles = explanation.titles if explanation else []
-    listing = list_hits(outcome, start, configured, titles, excerpts)
+    result, index, start = outcome.result, ",".join(asked.names), _start(asked)
+    own = configured(settings, outcome, asked.names)
+    profile = with_options(own, settings, asked.options)
+    explanation = None
+    if result.ranking and result.skipped in (None, "no_hits"):
+        assert profile.mode not in (None, "off")
+        rescorer = rescorers[profile.synonyms]
+        question = with_parse(rescorer.parse(result.question, profile.mode))
+        explanation = rescorer.explain_question(
+            question, result.hits, result.ranking, profile.weights
+        )
+    if explanation and result.ranking and result.order:
+        explain = partial(findings.find, question, result.hits, result.ranking)
+        listing = list_hits(
+            outcome, start, profile, explain, score_parts(result, explanation.weights)
+        )
+    else:
+        listing = list_hits(outcome, start, profile)
     if result.widened:
-        listing = against(listing, list_hits(literal, start, configured))
-    signals = result.ranking.signals if result.ranking and titles else {}
+        listing = against(listing, list_hits(literal, start, profile))
+
+    kept = {"shadow": own.shadow, "preference": own.preference}
+    copied = structs.replace(profile, index=index, template=asked.template or own.template, **kept)
+    as_template = None
+    with suppress(Skip):
+        as_template = template_of(codec.load(asked.request.body), result.question)
     return Comparison(
         answer=read_answer(outcome.response),
+        options=asked.options,
         index=index,
         question=result.question,
         skipped=result.skipped,
+        fallback=result.fallback,
         fields=result.fields._asdict() if result.fields else None,
-        shadow=shadow,
+        text_fields=text_paths([*asked.sample, *sources_in(parse(outcome.response))]),
+        rules=result.rules,
+        shadow=settings.shadow or own.shadow,
         widened=result.widened,
         start=start,
         total=listing.total,
         engine=listing.engine,
         rescored=listing.rescored,
         seconds=dict(result.seconds),
-        explanation=replace(explanation, titles=[]) if explanation else None,
-        averages={name: statistics.fmean(values) for name, values in signals.items()},
-        defaults=controls(configured, settings.mode),
-        profile=toml,
+        explanation=explanation,
+        defaults=controls(own, settings.mode),
+        profile=None if result.skipped == "mixed_profiles" else to_toml(copied),
+        as_template=as_template,
     )
 
 
-def _explain(
-    rescorer: Rescorer, profile: Profile, result: Result
-) -> tuple[Explanation | None, Sequence[Sequence[Mark]]]:
-    """How the window was ranked, and the marks in the start of each hit's body."""
-    if result.skipped not in (None, "no_hits") or not supports(result.question):
-        return None, ()
-    assert profile.mode not in (None, "off")
-    question = rescorer.parse(result.question, profile.mode)
-    explanation = rescorer.explain(
-        question, result.hits, mode=profile.mode, weights=profile.weights, ranking=result.ranking
-    )
-    if not (result.ranking and result.hits):
-        return explanation, ()
-    excerpts = [Hit(hit.body[:MAX_TITLE_CHARS]) for hit in result.hits]
-    return explanation, find_marks(Concordance(question, result.ranking.expansions, excerpts))
-
-
-def _start(params: Mapping[str, str], body: bytes) -> int:
+def _start(asked: Asked) -> int:
     """The search's `from`. A skipped search has no plan to take it from."""
     with suppress(Skip, TypeError, ValueError, OverflowError):
-        return max(0, int(float(params.get("from") or codec.load(body).get("from", 0))))
+        given = asked.params.get("from") or codec.load(asked.request.body).get("from", 0)
+        return max(0, int(float(given)))
     return 0

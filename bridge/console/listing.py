@@ -1,17 +1,18 @@
 """One search's hits as rows, each with its place in the engine's order and in the new one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import msgspec
 
 from bridge.config import Profile
-from bridge.console.answer import member, parse
 from bridge.protocol.field_names import USUAL_BODIES
 from bridge.protocol.fields import Fields, choose_fields, prose_fields
+from bridge.protocol.refusals import member, parse
 from bridge.protocol.text import HitText, joined, read_columns
-from bridge.ranking.explanation import ExplainedTitle, Mark
+from bridge.ranking.explanation import Mark
+from bridge.ranking.findings import Finding, Findings
 from bridge.ranking.results import MAX_TITLE_CHARS
 from bridge.search import Outcome
 
@@ -36,8 +37,12 @@ class Row:
     rank: int | None
     engine_score: float | None
     score: float | None = None
-    """As the client gets it. Only the hits on its page have one."""
-    signals: Mapping[str, float] = field(default_factory=dict)
+    """As the client gets it."""
+    parts: Mapping[str, float] = field(default_factory=dict)
+    """What that score is the sum of."""
+    findings: Sequence[Finding] = ()
+    was_read: bool = False
+    """By the model of mode `deep`."""
 
 
 @dataclass(frozen=True)
@@ -59,29 +64,33 @@ def list_hits(
     outcome: Outcome,
     start: int,
     profile: Profile,
-    titles: Sequence[ExplainedTitle] = (),
-    excerpts: Sequence[Sequence[Mark]] = (),
+    explain: Callable[[set[int]], Mapping[int, Findings]] = lambda _: {},
+    parts: Mapping[int, Mapping[str, float]] | None = None,
 ) -> Listing:
-    """`start` is the search's `from`. `titles` and `excerpts` explain the window, if given."""
+    """`start` is the search's `from`. `explain` is given the positions of the hits on show."""
     result = outcome.result
     order = [placed.position for placed in result.order]
-    rows: dict[int, Row] = {}
-    for rank, at in enumerate(order, 1):
-        hit, name = result.hits[at], msgspec.json.decode(result.raw_hits[at], type=_Name)
-        rows[at] = Row(
-            name.index,
-            name.id,
-            _pieces(hit.title, titles[at].marks if titles else ()),
-            _pieces(hit.body[:MAX_TITLE_CHARS], excerpts[at] if excerpts else ()),
-            engine_rank=at + 1,
-            rank=rank,
-            engine_score=name.score,
-            signals=titles[at].signals if titles else {},
-        )
-
     found = member(parse(outcome.response), "hits")
     page = dict(enumerate(member(found, "hits") or (), start))
     positions = [order[place] if place < len(order) else place for place in page]
+    findings = explain({at for at in (*page, *positions) if at < len(order)})
+    rows: dict[int, Row] = {}
+    for rank, (at, score) in enumerate(result.order, 1):
+        hit, name = result.hits[at], msgspec.json.decode(result.raw_hits[at], type=_Name)
+        own = findings.get(at) or Findings([], [], hit.body[:MAX_TITLE_CHARS], [])
+        rows[at] = Row(
+            name.index,
+            name.id,
+            _pieces(hit.title, own.title_marks),
+            _pieces(own.passage, own.passage_marks),
+            engine_rank=at + 1,
+            rank=rank,
+            engine_score=name.score,
+            score=score,
+            parts=(parts or {}).get(at, {}),
+            findings=own.keywords,
+            was_read=bool(result.ranking and at in result.ranking.read),
+        )
     fields = result.fields or _fields_of(list(page.values()), profile)
     for at, sent in zip(positions, page.values(), strict=True):
         row = rows.get(at) or _unranked(sent, at + 1, fields)
@@ -103,6 +112,13 @@ def against(widened: Listing, literal: Listing) -> Listing:
     return Listing(list(after.values()), engine, rescored, widened.total)
 
 
+def titles_of(hits: Sequence[Any], profile: Profile) -> dict[str, str]:
+    """By id."""
+    fields = _fields_of(hits, profile)
+    rows = (_unranked(hit, 0, fields) for hit in hits)
+    return {row.id: "".join(p.text for p in row.title or row.excerpt) for row in rows if row.id}
+
+
 def _values(hit: Any) -> HitText:
     return HitText(0.0, values=(member(hit, "fields") or {}) | (member(hit, "_source") or {}))
 
@@ -113,7 +129,8 @@ def _fields_of(page: Sequence[Any], profile: Profile) -> Fields:
     found = prose_fields([hit.values for hit in hits])
     chosen = choose_fields(read_columns(hits, found, MAX_TITLE_CHARS), dict.fromkeys(found, 1))
     title, body = chosen or Fields((), USUAL_BODIES)
-    return Fields((profile.title,) if profile.title else title, profile.body or body)
+    own_body = body if profile.body is None else profile.body
+    return Fields((profile.title,) if profile.title else title, own_body)
 
 
 def _unranked(hit: Any, rank: int, fields: Fields) -> Row:

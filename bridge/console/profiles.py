@@ -8,10 +8,12 @@ from bridge.ranking.blend import weights_for
 
 
 def controls(profile: Profile, usual_mode: ModeName) -> dict[str, Any]:
-    weights = {language: weights_for(language, profile.weights) for language in DEFAULT_WEIGHTS}
+    weights = {name: weights_for(name, profile.weights, "deep") for name in DEFAULT_WEIGHTS}
     return {
         "mode": profile.mode or usual_mode,
         "window": profile.window,
         "widen": profile.widen,
         "weights": weights,
+        "fields": {"title": profile.title, "body": profile.body},
+        "template": profile.template,
     }

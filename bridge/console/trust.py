@@ -3,6 +3,8 @@
 from multidict import CIMultiDict, MultiMapping
 
 from bridge.errors import SensebridgeError
+from bridge.protocol.messages import Response
+from bridge.protocol.refusals import member, parse
 
 PROOF_HEADER = "X-Sensebridge-Console"
 
@@ -28,6 +30,15 @@ class Refusal(SensebridgeError):
     def __init__(self, status: int, code: str, message: str, line: int | None = None) -> None:
         super().__init__(message)
         self.status, self.code, self.line = status, code, line
+
+
+def check_allowed(response: Response) -> None:
+    # The cluster's challenge is not passed on. A browser would remember the password, and then
+    # attach it to requests that other sites make to the proxy.
+    if response.status == 401:
+        raise Refusal(401, "unauthorized", "The cluster asks for credentials.")
+    if response.status == 403 and response.body and not member(parse(response), "error", "reason"):
+        raise Refusal(403, "gateway", "A gateway before the cluster refused the request.")
 
 
 def check_origin(headers: MultiMapping[str]) -> None:

@@ -1,17 +1,27 @@
 """Score runs against the judgements, and compare each with the first."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-import scipy.stats
+from scipy.special import stdtrit
 
 from bridge.evaluation.collection import Collection
 from bridge.evaluation.measures import MAIN_MEASURE, MEASURES
-from bridge.evaluation.runs import Run
+from bridge.protocol.fields import Fields
 
 MOVERS = 5
+
+
+@dataclass
+class Run:
+    documents: dict[str, list[str]] = field(default_factory=dict)
+    """Query id -> document ids, best first."""
+    skipped: Counter[str] = field(default_factory=Counter)
+    """Reason -> how many searches kept the engine's order for it."""
+    fields: Fields | None = None
 
 
 @dataclass(frozen=True)
@@ -28,7 +38,7 @@ class Estimate:
         if len(values) < 2:
             return cls(mean, None, None)
         error = np.std(values, ddof=1) / np.sqrt(len(values))
-        margin = float(scipy.stats.t.ppf(0.975, len(values) - 1) * error)
+        margin = float(stdtrit(len(values) - 1, 0.975) * error)
         return cls(mean, mean - margin, mean + margin)
 
     def as_change(self) -> str:

@@ -5,7 +5,7 @@ import contextlib
 import os
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,6 +18,8 @@ from bridge.errors import SensebridgeError
 from bridge.evaluation.baselines import BASELINES
 from bridge.evaluation.collection import Collection
 from bridge.evaluation.fitting import Example
+from bridge.evaluation.report import Run
+from bridge.evaluation.searching import Identified, found_ids, search_whole
 from bridge.evaluation.target import Target
 from bridge.local.cache import console
 from bridge.protocol.fields import Fields
@@ -27,7 +29,6 @@ from bridge.ranking.blend import weights_for
 from bridge.search import Options, Outcome, Searcher, Upstream, UpstreamError
 from bridge.search.advice import advice_for
 from bridge.search.rerankers import prepare_rerankers
-from ingest.cluster import explain
 
 _ENGINE_ORDER = {
     language: {name: float(name == "engine") for name in SIGNALS} for language in DEFAULT_WEIGHTS
@@ -43,33 +44,6 @@ MODES: Mapping[str, Options] = {
     # The baselines re-sort the titles that the flow reads.
     **dict.fromkeys(BASELINES, Options(mode="blend", weights=_ENGINE_ORDER)),
 }
-
-
-@dataclass
-class Run:
-    documents: dict[str, list[str]] = field(default_factory=dict)
-    """Query id -> document ids, best first."""
-    skipped: Counter[str] = field(default_factory=Counter)
-    """Reason -> how many searches kept the engine's order for it."""
-    fields: Fields | None = None
-
-
-class _Identified(msgspec.Struct):
-    id: str = msgspec.field(name="_id")
-
-
-class _Hits(msgspec.Struct):
-    hits: list[_Identified]
-
-
-class _Shards(msgspec.Struct):
-    failed: int = 0
-
-
-class _Answer(msgspec.Struct):
-    hits: _Hits
-    timed_out: bool = False
-    shards: _Shards = msgspec.field(name="_shards", default_factory=_Shards)
 
 
 def settings_for(target: Target, config: Path | None = None) -> Settings:
@@ -127,7 +101,7 @@ def judged_windows(
     def record(query: str, outcome: Outcome, _: Sequence[str]) -> None:
         result, grades = outcome.result, collection.grades[query]
         if result.ranking and not result.skipped:
-            ids = [msgspec.json.decode(raw, type=_Identified).id for raw in result.raw_hits]
+            ids = [msgspec.json.decode(raw, type=Identified).id for raw in result.raw_hits]
             window = [grades.get(id, 0) for id in ids]
             example = Example.of(result.ranking, window, list(grades.values()))
             found.append(Judged(result.question, result.hits, example))
@@ -163,14 +137,8 @@ async def _search_all(
         ):
             options = msgspec.structs.replace(MODES[mode], weights=weights or MODES[mode].weights)
             try:
-                if (options.widen or profile.widen) == "sparse" and mode != "off":
-                    # Whether a search finds too little depends on the client's page, not on ours.
-                    first = await searcher.search(
-                        target.request(collection, query, deep=False), options
-                    )
-                    widen = "always" if first.result.widened else "never"
-                    options = msgspec.structs.replace(options, widen=widen)
-                outcome = await searcher.search(target.request(collection, query), options)
+                request = partial(target.request, collection, query)
+                outcome = await search_whole(searcher, request, options, profile)
             except UpstreamError as error:
                 raise SensebridgeError(f"No answer from {target.url}: {error}") from error
             if outcome.fallback:
@@ -178,7 +146,7 @@ async def _search_all(
                     f"Mode `deep` fell back to the blend ({outcome.fallback}), so its figures "
                     "would be wrong. Check the profile's `reranker`."
                 )
-            ids = _ids(outcome, collection.queries[query])
+            ids = found_ids(outcome, collection.queries[query])
             any_judged = any_judged or not collection.grades[query].keys().isdisjoint(ids)
             any_title = any_title or any(hit.title for hit in outcome.result.hits)
             skipped[outcome.skipped] += 1
@@ -206,22 +174,3 @@ def _check_rescored(skipped: Counter[Reason | None], any_title: bool, profile: P
         raise SensebridgeError(
             f"No hit has the field `{profile.title}`. Correct the profile's `title`, or drop it."
         )
-
-
-def _ids(outcome: Outcome, query: str) -> list[str]:
-    response = outcome.response
-    if response.status != 200:
-        try:
-            cause = explain(response.json()["error"])
-        except (msgspec.DecodeError, LookupError, TypeError):
-            cause = response.body[:300].decode(errors="replace")
-        raise SensebridgeError(f"The cluster answered {response.status} to {query!r}: {cause}")
-    try:
-        answer = msgspec.json.decode(response.body, type=_Answer)
-    except msgspec.DecodeError as error:
-        raise SensebridgeError(
-            f"The answer to {query!r} holds no hits with ids: {error}."
-        ) from error
-    if answer.timed_out or answer.shards.failed:
-        raise SensebridgeError(f"The cluster gave only partial results for {query!r}. Try again.")
-    return [hit.id for hit in answer.hits.hits]

@@ -1,19 +1,18 @@
 """The index that is searched, and the search that each query becomes."""
 
 import contextlib
-import json
 import secrets
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
-from urllib.parse import quote
+from typing import Literal
 
 import ingest
-from bridge.config import DEFAULT_PROFILE, Profile
+from bridge.config import DEFAULT_PROFILE, Profile, read_template
 from bridge.errors import SensebridgeError
 from bridge.evaluation.collection import Collection
-from bridge.evaluation.profiles import SAMPLE_SEARCH, searched_fields, sources_in
+from bridge.evaluation.searching import first_pages, search_path
+from bridge.evaluation.templates import SAMPLE_SEARCH, matching, sources_in, usual_template
 from bridge.protocol.messages import Json
 from bridge.search import Request
 from bridge.text.folding import language_of
@@ -22,8 +21,6 @@ from ingest.cluster import Cluster, ClusterError
 
 Analysis = Literal["default", "tuned", "sensebridge"]
 
-DEPTH = 100
-PLACEHOLDER = "{{query}}"
 FIELDS = ("title", "text")
 _ONE_COPY = {"number_of_shards": 1, "number_of_replicas": 0}
 
@@ -36,15 +33,12 @@ class Target:
     headers: Mapping[str, str]
     judged_only: bool = False
 
-    def request(self, collection: Collection, query: str, *, deep: bool = True) -> Request:
-        """The client's first page, or with `deep` all of its pages down to `DEPTH`."""
-        body = _fill(self.template, collection.queries[query]) | {"from": 0}
-        if deep:
-            body["size"] = DEPTH
+    def request(self, collection: Collection, query: str, whole: bool = True) -> Request:
+        body = first_pages(self.template, collection.queries[query], whole)
         if self.judged_only:
             judged = {"ids": {"values": list(collection.grades[query])}}
             body["query"] = {"bool": {"must": body["query"], "filter": judged}}
-        return Request.json(f"/{quote(self.index, safe=',*')}/_search", body, self.headers)
+        return Request.json(search_path(self.index), body, self.headers)
 
 
 @contextlib.contextmanager
@@ -59,16 +53,14 @@ def open_target(
     judged_only: bool = False,
 ) -> Iterator[Target]:
     """An existing index, only read; or the corpus in a new one, which is deleted afterwards."""
-    own_template = _read_template(template) if template else None
+    own_template = read_template(template.read_bytes(), str(template)) if template else None
     with contextlib.ExitStack() as stack:
         try:
             cluster = Cluster(url, ingest.Credentials.from_environment(), 1, patience=0)
             stack.callback(cluster.close)
             if index is not None:
-                sample = cluster.attempt(
-                    "POST", f"/{quote(index, safe=',*')}/_search", SAMPLE_SEARCH
-                )
-                search = _template(searched_fields(profile, sources_in(sample)), lenient=True)
+                sample = cluster.attempt("POST", search_path(index), SAMPLE_SEARCH)
+                search = usual_template(profile, sources_in(sample))
             else:
                 body, search = _analysed(analysis, collection)
                 index = f"sensebridge-eval-{secrets.token_hex(4)}"
@@ -114,42 +106,16 @@ def _delete(cluster: Cluster, index: str) -> None:
 def _analysed(analysis: Analysis, collection: Collection) -> tuple[Json, Json]:
     """A create-index body, and the search template that suits it."""
     if analysis == "sensebridge":
-        return index_body(), _template(FIELDS)
+        return index_body(), matching(FIELDS)
     field: Json = {"type": "text"}
-    search = _template(FIELDS)
+    search = matching(FIELDS)
     if analysis == "tuned":
         chinese = language_of(" ".join(collection.queries.values())) == "zh"
         analyzer = "cjk" if chinese else "english"
         field["fields"] = {analyzer: {"type": "text", "analyzer": analyzer}}
         fields = [*(f"{name}.{analyzer}" for name in FIELDS), *(FIELDS if chinese else ())]
-        search = _template(fields, type="most_fields")
+        search = matching(fields, type="most_fields")
     return {
         "settings": _ONE_COPY,
         "mappings": {"dynamic": False, "properties": dict.fromkeys(FIELDS, field)},
     }, search
-
-
-def _template(fields: Sequence[str], **options: object) -> Json:
-    return {"query": {"multi_match": {"query": PLACEHOLDER, "fields": list(fields), **options}}}
-
-
-def _read_template(path: Path) -> Json:
-    try:
-        template = json.loads(path.read_bytes())
-    except (ValueError, RecursionError) as error:
-        raise SensebridgeError(f"{path} is not valid JSON: {error}.") from error
-    if not isinstance(template, dict) or PLACEHOLDER not in json.dumps(template.get("query")):
-        raise SensebridgeError(
-            f"{path} must be a search body with {PLACEHOLDER} in its query, such as "
-            f"{json.dumps(_template(FIELDS))}."
-        )
-    return template
-
-
-def _fill(value: Any, text: str) -> Any:
-    """The text goes into parsed strings, so it can never change the request's structure."""
-    if isinstance(value, dict):
-        return {key: _fill(item, text) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_fill(item, text) for item in value]
-    return value.replace(PLACEHOLDER, text) if isinstance(value, str) else value

@@ -45,6 +45,12 @@ def prose_fields(sources: Sequence[Any], patterns: Sequence[str] = ("*",)) -> Na
     return tuple(sorted(found, key=lambda path: (-role_of(path), path))[:MAX_FIELDS])
 
 
+def text_paths(sources: Sequence[Any]) -> list[str]:
+    """Every field that holds a string in these documents."""
+    paths = {path for source in sources for path, _ in _strings(source, "", _MAX_DEPTH)}
+    return sorted(paths, key=lambda path: (-role_of(path), path))[:_MAX_PATHS]
+
+
 def _strings(value: Any, path: str, depth: int) -> Iterator[tuple[str, str]]:
     if isinstance(value, str) and value:
         yield path, value

@@ -25,7 +25,9 @@ _OTHER_SEARCHES: dict[Reason, re.Pattern[str]] = {
     ),
 }
 _READ_BY_POST = re.compile(
-    _INDEX + r"/(_m?search(/template)?|_render/template|_count|_mget|_field_caps)/*"
+    _INDEX + r"/(_m?search(/template)?|_render/template(/[^/]+)?|_count|_mget|_field_caps|_analyze"
+    r"|_explain/[^/]+|_validate/query|_m?termvectors(/[^/]+)?|_rank_eval|_search_shards"
+    r"|_terms_enum)/*|/_ingest/pipeline(/[^/]+)?/_simulate|/_cluster/allocation/explain"
 )
 _SNIFF = re.compile(r"/_nodes(/_all)?/http/*")
 _SEPARATOR = re.compile("[&;]")

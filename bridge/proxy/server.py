@@ -56,6 +56,7 @@ def serve(
         prepare_rerankers(settings)
         searcher = Searcher(settings, upstream)
         configure_logs(settings)
+        _warn_of_unreachable(settings)
         modes = {settings.mode, *(profile.mode for profile in settings.profiles)}
         searcher.rescorers[()].warm("paper" if "paper" in modes else "blend")
         # The matrices are small, and the other cores belong to the other workers.
@@ -114,8 +115,14 @@ def _read_news(old: Settings, reread: Callable[[], Settings], metrics: Metrics) 
         log.warning("these settings change only with a restart", extra={"keys": fixed})
     metrics.add_profiles(settings.profiles)
     metrics.count("reloads", "ok")
+    _warn_of_unreachable(settings)
     log.info("reloaded", extra={"profiles": len(settings.profiles)})
     return _News(settings, files, metrics.slots)
+
+
+def _warn_of_unreachable(settings: Settings) -> None:
+    if names := [profile.index for profile in settings.unreachable_profiles()]:
+        log.warning("an earlier profile hides these; move them above it", extra={"profiles": names})
 
 
 def _bind(settings: Settings) -> socket.socket:

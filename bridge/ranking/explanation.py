@@ -63,6 +63,8 @@ class ExplainedTitle:
     score: float
     signals: Mapping[str, float]
     marks: list[Mark]
+    read: str | None = None
+    """In mode `deep`, the text that the cross-encoder read of this hit."""
 
 
 @dataclass(frozen=True)
@@ -121,24 +123,25 @@ def explain_titles(
             ranking.scores[n],
             {name: values[n] for name, values in ranking.signals.items()},
             marks[n],
+            ranking.read.get(n),
         )
         for n, hit in enumerate(hits)
     ]
 
 
 def find_marks(concordance: Concordance) -> list[list[Mark]]:
+    """For each hit's title, and then for each one's body."""
     phrases, credit, literals, _ = concordance.keyword_phrases
     terms, keywords = concordance.terms, concordance.question.keywords
-    marks: list[list[Mark]] = [[] for _ in range(concordance.size)]
+    marks: list[list[Mark]] = [[] for _ in range(2 * concordance.size)]
     matches = (column.tolist() for column in concordance.keyword_matches)
     for position, field, phrase in zip(*matches, strict=True):
-        if field < concordance.size:
-            origin = terms.text_starts[concordance.first_title + field]
-            start, end = terms.starts[position], terms.ends[position + len(phrases[phrase]) - 1]
-            keyword = keywords[credit[phrase].argmax()].word
-            marks[field].append(
-                Mark(int(start - origin), int(end - origin), keyword, phrase >= literals)
-            )
+        origin = terms.text_starts[concordance.first_title + field]
+        start, end = terms.starts[position], terms.ends[position + len(phrases[phrase]) - 1]
+        keyword = keywords[credit[phrase].argmax()].word
+        marks[field].append(
+            Mark(int(start - origin), int(end - origin), keyword, phrase >= literals)
+        )
     return marks
 
 
@@ -147,7 +150,6 @@ def explain_ranking(
     keywords: list[ExplainedKeyword],
     graph: SenseGraph,
     weights: Mapping[str, float],
-    titles: list[ExplainedTitle],
 ) -> Explanation:
     return Explanation(
         query=question.text,
@@ -159,5 +161,5 @@ def explain_ranking(
         tree=huffman_tree([(keyword.word, keyword.weight) for keyword in keywords]),
         question_wpl=weighted_path_length([keyword.weight for keyword in keywords]),
         weights=weights,
-        titles=titles,
+        titles=[],
     )

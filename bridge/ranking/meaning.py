@@ -61,6 +61,16 @@ class Meaning:
                     found[vectors.keys == keys[0], column] = 0
         return found
 
+    def closest_words(self, hit: int) -> list[tuple[str, float]]:
+        """For each keyword, the word of a title that is closest to it, and their cosine."""
+        words, text = self._concordance.words, self._concordance.terms.text
+        first, end = words.bounds[self._concordance.first_title + hit :][:2]
+        found = self.closeness[self._vectors.numbers[first:end]]
+        return [
+            (text[words.starts[first + at] : words.ends[first + at]], float(found[at, keyword]))
+            for keyword, at in enumerate(found.argmax(axis=0) if len(found) else ())
+        ]
+
     def soft_matches(self) -> tuple[Floats, Floats]:
         """How far each title has each keyword, and the share of each title that is asked for."""
         concordance, vectors = self._concordance, self._vectors

@@ -106,20 +106,30 @@ class Rescorer:
         *,
         mode: Mode = "blend",
         weights: Weights | None = None,
-        ranking: Ranking | None = None,
     ) -> explanation.Explanation:
-        """Do what `rank` does, unless given its `ranking`, and show each step."""
-        parsed, lexicon = with_parse(self._parsed(question, mode)), self._lexicon
-        ranking = ranking or self._rank(parsed, hits, weights, every_signal=True)
-        every_weight = weights_for(parsed.language, weights, mode)
-        senses = expansion.choose_senses(lexicon, self._methods[mode], parsed, hits, every=True)
-        targets = list(expansion.targets(lexicon, parsed.keywords).values())
+        """Do what `rank` does, and show each step."""
+        parsed = with_parse(self._parsed(question, mode))
+        ranking = self._rank(parsed, hits, weights, every_signal=True)
+        explained = self.explain_question(parsed, hits, ranking, weights)
+        return replace(explained, titles=explanation.explain_titles(parsed, hits, ranking))
+
+    def explain_question(
+        self, question: Question, hits: Sequence[Hit], ranking: Ranking, weights: Weights | None
+    ) -> explanation.Explanation:
+        """The steps before the titles, for a question that `with_parse` has been through."""
+        lexicon, method = self._lexicon, self._methods[question.mode]
+        senses = expansion.choose_senses(lexicon, method, question, hits, every=True)
+        chosen = {
+            keyword.word: [sense.synset for sense in own if sense.chosen]
+            for keyword, own in zip(question.keywords, senses, strict=True)
+        }
+        targets = list(expansion.targets(lexicon, question.keywords).values())
+        every_weight = weights_for(question.language, weights, question.mode)
         return explanation.explain_ranking(
-            parsed,
-            explanation.explain_keywords(lexicon, parsed, ranking.expansions, senses),
-            wsd.sense_graph(lexicon, targets, expansion.context(parsed, hits)),
+            question,
+            explanation.explain_keywords(lexicon, question, ranking.expansions, senses),
+            wsd.sense_graph(lexicon, targets, expansion.context(question, hits), chosen),
             {name: every_weight[name] for name in ranking.signals},
-            explanation.explain_titles(parsed, hits, ranking),
         )
 
     def _parsed(self, question: str | Question, mode: Mode) -> Question:

@@ -45,6 +45,7 @@ class Driver:
     transport: Transport
     load: Load
     settings: Settings
+    is_background: bool = False
 
     def __post_init__(self) -> None:
         self._states: dict[int, Fetch | Ending] = {}
@@ -229,6 +230,7 @@ class Driver:
                         self._states[at] = command
                         return
                     case Compute(work, heavy, optional):
+                        heavy = heavy or self.is_background
                         event = await self.load.run(work, heavy=heavy, optional=optional)
                     case Wait(start):
                         event = await start()

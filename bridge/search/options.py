@@ -1,13 +1,14 @@
 """What one call may change, and the profile that results."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
 from bridge import ranking
-from bridge.config import ModeName, Profile, Settings, WeightTable, Widen, Window
+from bridge.config import FieldName, ModeName, Profile, Settings, WeightTable, Widen, Window
 from bridge.errors import SensebridgeError
+from bridge.protocol.fields import MAX_FIELDS
 from bridge.protocol.messages import Skip
 
 HEADERS = {
@@ -15,10 +16,16 @@ HEADERS = {
     "X-Sensebridge-Window": "window",
     "X-Sensebridge-Widen": "widen",
     "X-Sensebridge-Weights": "weights",
+    "X-Sensebridge-Fields": "fields",
 }
 
 
-class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class ChosenFields(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    title: FieldName | None = None
+    body: Annotated[tuple[FieldName, ...], msgspec.Meta(max_length=MAX_FIELDS)] | None = None
+
+
+class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """Each value that is not None replaces the profile's."""
 
     mode: ModeName | None = None
@@ -27,6 +34,7 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     widen: Widen | None = None
     weights: WeightTable | None = None
     """Laid over the profile's weights, signal by signal."""
+    fields: ChosenFields | None = None
 
 
 NO_OPTIONS = Options()
@@ -45,8 +53,10 @@ def read_options(headers: Mapping[str, str]) -> Options:
         if "weights" in given:
             given["weights"] = msgspec.json.decode(given["weights"], type=WeightTable)
             ranking.check_weights(given["weights"])
+        if "fields" in given:  # these keep their case
+            given["fields"] = msgspec.json.decode(headers["X-Sensebridge-Fields"])
         return msgspec.convert(given, Options, strict=False)
-    except (msgspec.DecodeError, UnicodeError, SensebridgeError):
+    except (msgspec.DecodeError, UnicodeError, RecursionError, SensebridgeError):
         raise Skip("bad_option") from None
 
 
@@ -67,12 +77,18 @@ def choose_profile(settings: Settings, indices: Sequence[str], options: Options)
     profile, *others = map(settings.profile_for, _included(indices))
     if any(other is not profile for other in others):
         raise Skip("mixed_profiles")
+    return with_options(profile, settings, options)
 
+
+def with_options(profile: Profile, settings: Settings, options: Options) -> Profile:
     weights = dict(profile.weights)
     for language, table in (options.weights or {}).items():
         weights[language] = weights.get(language, {}) | table
+    fields = options.fields or ChosenFields()
     return msgspec.structs.replace(
         profile,
+        title=fields.title or profile.title,
+        body=profile.body if fields.body is None else fields.body,
         mode=options.mode or profile.mode or settings.mode,
         window=options.window or profile.window,
         widen=options.widen or profile.widen,

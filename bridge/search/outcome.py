@@ -68,6 +68,10 @@ class Result:
     fallback: Fallback | None = None
     order: Sequence[Placed] = ()
     """The ranked hits as the client gets them, with any business rules applied."""
+    rules: Sequence[str] | None = None
+    """Where more than the text scores, the kinds of business rule that were kept."""
+    with_rules: Sequence[float] = ()
+    """By position, the scores that those rules gave, before `order` held them to the window's."""
     seen: Sequence[str] = ()
     """The fields or the rules that `skipped` is about."""
     indices: Sequence[str] = ()

@@ -44,17 +44,24 @@ class Searcher:
         self._sampler = Sampler(self.load)
 
     async def search(
-        self, request: Request, options: Options | None = None, *, buffer: int | None = None
+        self,
+        request: Request,
+        options: Options | None = None,
+        *,
+        buffer: int | None = None,
+        background: bool = False,
     ) -> Outcome:
         """Answer a search as the proxy would. Raises `UpstreamError` if the cluster does not.
 
         Without `options`, they are read from the request's `X-Sensebridge-*` headers. `buffer` is
         for a caller that only passes the answer on: one that the cluster gives to the client's own
-        request then stays compressed, and goes on in `rest` past that many bytes.
+        request then stays compressed, and goes on in `rest` past that many bytes. A search in the
+        `background` is ranked as heavy work is, and so leaves other clients most of the worker.
         """
         is_template = route.other_search(request.method, request.path) == "template"
         try:
             driver = await self._open(request, options, keep_hits=buffer is None)
+            driver.is_background = background
             endings = await driver.run()
         except Skip as skip:
             return await self._forward(request, [Forward(Result(skip.reason))], buffer)

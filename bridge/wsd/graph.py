@@ -1,6 +1,6 @@
 """A part of the paper's sense graph that is small enough to draw."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from bridge.lexicon import Lexicon
@@ -15,6 +15,7 @@ class SenseNode:
     word: str  # the target or context word that brought it in
     target: bool
     rank: float
+    chosen_for: tuple[str, ...] = ()  # the targets that were found to have this sense
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,11 @@ class SenseGraph:
 
 
 def sense_graph(
-    lexicon: Lexicon, targets: Sequence[Target], context: Context, limit: int = 40
+    lexicon: Lexicon,
+    targets: Sequence[Target],
+    context: Context,
+    chosen: Mapping[str, Collection[int]] | None = None,
+    limit: int = 40,
 ) -> SenseGraph:
     """The targets' senses and the context senses linked to them, the `limit` of highest rank."""
     candidates = [lexicon.senses(target.word, target.pos) for target in targets]
@@ -47,9 +52,15 @@ def sense_graph(
     origin = {s: word for word in reversed(words) for s in lexicon.senses(word)} | own
     linked = {end for e in edges if e.source in own for end in (e.source, e.target)}
     # A word with dozens of unlinked senses must not crowd out the links.
-    kept = sorted(own.keys() | linked, key=lambda s: (s not in linked, -ranks[s], s))[:limit]
+    choosers = {s: tuple(w for w, found in (chosen or {}).items() if s in found) for s in origin}
+    kept = sorted(
+        own.keys() | linked, key=lambda s: (not choosers[s], s not in linked, -ranks[s], s)
+    )
+    kept = kept[:limit]
     shown = sorted(kept, key=lambda s: s not in own)
     return SenseGraph(
-        tuple(SenseNode(s, lexicon.name(s), origin[s], s in own, ranks[s]) for s in shown),
+        tuple(
+            SenseNode(s, lexicon.name(s), origin[s], s in own, ranks[s], choosers[s]) for s in shown
+        ),
         tuple(e for e in edges if e.source < e.target and {e.source, e.target} <= set(shown)),
     )

@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import json
+import os
 import shutil
 import threading
 import uuid
@@ -18,8 +19,9 @@ from bridge.proxy.app import create_app
 from bridge.proxy.metrics import Metrics
 from bridge.search import Searcher, Upstream
 from index_mappings import index_body
+from tests.support.catalogue import temporary_index
 
-PATIENCE_SECONDS = 60
+PATIENCE_SECONDS = int(os.environ.get("SENSEBRIDGE_TEST_PATIENCE", 60))
 CHROMIUM_FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -67,6 +69,23 @@ def index(cluster_url):
         yield name
     finally:
         urllib3.request("DELETE", url, timeout=PATIENCE_SECONDS)
+
+
+PRODUCTS = {
+    "drill": ("Cordless drill", "A drill with two batteries.", "Power tools for the home", 1),
+    "bits": ("Drill bit set for any drill", "Bits for wood.", "Things that fit a drill", 0),
+    "press": ("Bench drill press", "A heavy drill for the workshop.", "Floor machines", 1),
+    "saw": ("Hand saw", "It needs no drill and no battery.", "Simple hand tools", 1),
+}
+
+
+@pytest.fixture(scope="session")
+def shop(cluster_url):
+    """An index that Sensebridge did not make, with names of its own."""
+    names = ("name", "description", "blurb", "stock")
+    rows = ((id, dict(zip(names, values, strict=True))) for id, values in PRODUCTS.items())
+    with temporary_index(cluster_url, rows, {}) as name:
+        yield name
 
 
 @pytest.fixture(scope="module")
@@ -118,10 +137,19 @@ class Front:
 
     def __init__(self, cluster_url):
         self.cluster_url, self.seen, self.forbidden = cluster_url, [], ()
+        self.is_open, self.delay, self.faults = False, 0, {}
+        """`faults` maps a part of a path to "hang", "cut", or the status of a gateway's page."""
 
     async def handle(self, request):
         self.seen.append(request.headers)
-        if request.headers.get("Authorization") not in (self.authorization, "ApiKey key"):
+        fault = next((how for part, how in self.faults.items() if part in request.path), None)
+        await asyncio.sleep(self.delay)
+        while fault == "hang" and "hang" in self.faults.values():
+            await asyncio.sleep(0.02)
+        is_known = request.headers.get("Authorization") in (self.authorization, "ApiKey key")
+        if isinstance(fault, int) and not (fault == 403 and is_known):
+            return web.Response(status=fault, text="<h1>No</h1>", content_type="text/html")
+        if not (is_known or self.is_open):
             return web.Response(status=401, headers={"WWW-Authenticate": 'Basic realm="cluster"'})
         if request.path.startswith(self.forbidden):
             return web.json_response({"error": {"reason": "no permissions"}}, status=403)
@@ -129,6 +157,8 @@ class Front:
         data = await request.read() or None
         async with aiohttp.request(request.method, url, data=data, headers=headers) as answer:
             body = await answer.read()
+        if fault == "cut":
+            request.transport.abort()
         return web.Response(status=answer.status, body=body, content_type="application/json")
 
 
@@ -138,6 +168,14 @@ def front(host, start_proxy, cluster_url):
     app = web.Application()
     app.router.add_route("*", "/{path:.*}", front.handle)
     front.proxy = start_proxy(host(app))
+    yield front
+    front.faults = {}
+
+
+@pytest.fixture
+def flaky(front):
+    """The same with no password, to be made slow, hung or cut."""
+    front.is_open = True
     return front
 
 

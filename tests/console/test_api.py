@@ -6,14 +6,20 @@ import sys
 import pytest
 import urllib3
 
-from bridge.config import Profile, load_settings
-from bridge.console.transfer import SMALL_BYTES
-from bridge.evaluation.profiles import to_toml
-
 PROOF = {"X-Sensebridge-Console": "1"}
 QUESTION = "儿童电影有哪些"
 MATCH = '{"query": {"match": {"title": "儿童电影有哪些"}}}'
-CALLS = ["setup", "indices", "search", "send", "judgements/import", "judgements/export"]
+CALLS = [
+    "setup",
+    "indices",
+    "search",
+    "send",
+    "judgements/import",
+    "judgements/export",
+    "titles",
+    "overview/query",
+    "overview/measure",
+]
 
 
 def http(method, url, **given):
@@ -53,17 +59,59 @@ def test_the_sides_are_what_the_cluster_and_the_proxy_return(proxy, cluster_url,
     assert [row["rank"] for row in found["rescored"]] == places
 
 
-def test_the_signals_shown_add_up_to_the_order(proxy, index):
-    options = {"weights": {"zh": {"engine": -9}}}
-    found = call(proxy, "search", index=index, query=QUESTION, options=options).json()
-    weights = found["explanation"]["weights"]
-    sums = [
-        sum(weights[name] * value for name, value in row["signals"].items())
-        for row in found["rescored"]
+RULES = [
+    lambda text: text,
+    lambda text: {"function_score": {"query": text, "field_value_factor": {"field": "stock"}}},
+    lambda text: {"bool": {"must": text, "should": {"term": {"stock": {"value": 0, "boost": 9}}}}},
+    lambda text: {
+        "script_score": {
+            "query": text,
+            "script": {"source": "_score * _score + doc['stock'].value"},
+        }
+    },
+]
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_the_parts_shown_add_up_to_the_score_that_the_client_gets(proxy, shop, rule):
+    text = {"multi_match": {"query": "battery drill", "fields": ["name", "description"]}}
+    request = typed(f"/{shop}/_search", json.dumps({"query": rule(text)}))
+    rows = call(proxy, "search", request=request).json()["rescored"]
+    sent = resend(proxy, request)
+    assert [sum(row["parts"].values()) for row in rows] == pytest.approx([s for _, s in sent])
+    assert ["rules" in row["parts"] for row in rows] == [rule is not RULES[0]] * 4
+    if rule is RULES[0]:
+        assert [row["parts"]["base"] for row in rows] == pytest.approx(
+            [rows[0]["parts"]["base"]] * 4, abs=1e-4
+        )
+
+
+def test_a_rule_is_charged_only_to_the_hits_that_it_applies_to(proxy, shop):
+    text = {"multi_match": {"query": "drill for wood", "fields": ["name", "description"]}}
+    halved = {"filter": {"term": {"stock": 0}}, "weight": 0.5}
+    body = {"query": {"function_score": {"query": text, "functions": [halved]}}}
+    request = typed(f"/{shop}/_search", json.dumps(body))
+    upside_down = {"weights": {"en": {"engine": -50}}}  # the ends leave the engine's range
+    rows = call(proxy, "search", request=request, options=upside_down).json()["rescored"]
+    assert [row["id"] for row in rows if abs(row["parts"]["rules"]) > 1e-6] == ["bits"]
+
+
+@pytest.mark.parametrize(
+    "path", ["_analyze", "_explain/costs", "_validate/query", "_termvectors/costs"]
+)
+def test_a_read_by_post_needs_no_confirming(proxy, index, path):
+    body = '{"text": "a"}' if path == "_analyze" else "{}" if "term" in path else MATCH
+    found = call(proxy, "send", request=typed(f"/{index}/{path}", body, "POST")).json()
+    assert (found["answer"]["status"], found["wrote"]) == (200, False)
+
+
+def test_the_cards_and_the_graph_agree_where_two_keywords_share_senses(proxy, index):
+    found = call(proxy, "search", index=index, query="适合孩子看的儿童电影有哪些").json()[
+        "explanation"
     ]
-    assert weights["engine"] == -9
-    assert sums == sorted(sums, reverse=True)
-    assert ids(found["rescored"]) != ids(found["engine"])
+    cards = {(k["word"], s["name"]) for k in found["keywords"] for s in k["senses"] if s["chosen"]}
+    assert {(word, n["name"]) for n in found["graph"]["nodes"] for word in n["chosen_for"]} == cards
+    assert {"孩子", "儿童"} <= {word for word, _ in cards}
 
 
 def test_widening_is_compared_with_the_search_as_written(proxy, cluster_url, index):
@@ -176,22 +224,6 @@ def test_a_cluster_that_is_down_is_reported_without_its_address(start_proxy):
     assert b"127.0.0.1" not in answer.data
 
 
-def test_a_copied_profile_keeps_every_setting(tmp_path):
-    (synonyms := tmp_path / "同义词.txt").touch()
-    profile = Profile(
-        index='电影-"*\\\x7f\n🎬',
-        mode="paper",
-        title="name",
-        body=("plot.en",),
-        weights={"zh": {"engine": 1e-7}, "en": {"wpl": -2.0}},
-        synonyms=(synonyms.resolve(),),
-        allow=frozenset({"knn", "pinned"}),
-        shadow=True,
-    )
-    (file := tmp_path / "profile.toml").write_text(to_toml(profile), encoding="utf-8")
-    assert load_settings(file, {}).profiles == (profile,)
-
-
 def test_the_page_has_a_strict_policy_and_is_revalidated(proxy):
     assert http("GET", f"{proxy}/_sensebridge").headers["Location"] == "_sensebridge/"
     page = http("GET", f"{proxy}/_sensebridge/")
@@ -210,19 +242,18 @@ def test_the_console_can_be_switched_off(start_proxy):
     assert http("GET", f"{proxy}/_sensebridge/health").status == 200
 
 
-def test_importing_the_console_leaves_out_the_evaluation_libraries():
-    script = "import sys, bridge.console; print(*sys.modules)"
+def test_the_proxy_imports_neither_the_loader_nor_the_plotting_library():
+    script = "import sys, bridge.proxy; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert {"matplotlib", "ir_measures", "pandas"}.isdisjoint(loaded)
+    assert {"ingest", "matplotlib"}.isdisjoint(loaded)
 
 
-def test_a_large_file_is_converted_in_another_process_with_the_same_results(proxy):
+def test_a_large_file_is_exported_and_imported_again(proxy):
     def convert(name, body):
         url = f"{proxy}/_sensebridge/api/judgements/{name}?name=mine.csv"
         return http("POST", url, body=body.encode(), headers=PROOF).json()
 
     rows = [{"query": f"第{n}个", "id": str(n), "grade": n % 4} for n in range(3000)]
     text = convert("export", json.dumps(rows))["csv"]
-    assert len(text) > SMALL_BYTES
-    assert convert("import", text) == {"judgements": rows}
+    assert convert("import", text) == {"encoding": "utf-8-sig", "judgements": rows}
     assert "mine.csv, line 3002: the grade" in convert("import", text + "q,1,x")["error"]["message"]

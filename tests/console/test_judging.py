@@ -1,3 +1,5 @@
+import json
+
 import ir_measures
 from playwright.sync_api import expect
 
@@ -28,6 +30,11 @@ def upload(page, text, encoding="utf-8"):
     page.locator("input[type=file]").set_input_files(file)
 
 
+def imported(page, text):
+    upload(page, text)
+    page.get_by_role("button", name="Import them").click()
+
+
 def download(page, button):
     with page.expect_download() as started:
         page.get_by_role("button", name=button).click()
@@ -40,7 +47,7 @@ def exported(page, button="Export CSV"):
 
 def test_keys_grade_hits_and_ndcg_agrees_with_the_reference(visit):
     page = visit(q=QUESTION, mode="paper", view="judgements")
-    upload(page, f"query,id,grade\n{QUESTION},not-retrieved,3\n{QUESTION},spam,-1\n")
+    imported(page, f"query,id,grade\n{QUESTION},not-retrieved,3\n{QUESTION},spam,-1\n")
     expect(page.locator(".toast")).to_contain_text("2 added")
     page.get_by_role("button", name="Search", exact=True).click()
     page.wait_for_selector(".hit")
@@ -71,7 +78,7 @@ def test_an_export_is_safe_in_a_spreadsheet_and_imports_again(visit):
     page.get_by_role("button", name="Delete all").click()
     page.get_by_role("button", name="Delete", exact=True).click()
     expect(page.locator(".judgements .empty")).to_be_visible()
-    upload(page, data.decode())
+    imported(page, data.decode())
     page.locator(".queries summary").click()
     page.get_by_role("button", name="Search for this").click()
     expect(grade_of(page, "=007")).to_have_text("2")
@@ -80,7 +87,7 @@ def test_an_export_is_safe_in_a_spreadsheet_and_imports_again(visit):
 
 def test_an_import_replaces_a_grade_only_when_told_to(visit):
     page = visit(view="judgements")
-    upload(page, "query,id,grade\ncar,costs,3\n")
+    imported(page, "query,id,grade\ncar,costs,3\n")
     expect(page.locator(".toast")).to_contain_text("1 added")
     for file, choice, expected in [
         ("car,costs,0\ncar,a,1", "Cancel", {("costs", 3)}),
@@ -89,7 +96,7 @@ def test_an_import_replaces_a_grade_only_when_told_to(visit):
         ("car,costs,0", "Use the file's", {("costs", 0), ("a", 1)}),
     ]:
         upload(page, f"query,id,grade\n{file}\n")
-        said = "grades.csv, line 3" if choice == "Close" else "1 hit already has a different grade"
+        said = "grades.csv, line 3" if choice == "Close" else "Different from yours: 1"
         expect(page.locator("dialog")).to_contain_text(said)
         page.get_by_role("button", name=choice).click()
         expect(page.locator("dialog")).to_have_count(0)
@@ -102,6 +109,8 @@ def test_an_import_asks_which_encoding_reads_right_and_keeps_fractions(visit):
     upload(page, "query,id,grade\n" + "".join(f"{query},a,0.5\n" for query in queries), "gbk")
     expect(page.locator("dialog")).to_contain_text("gb18030 信口开盒")
     page.get_by_role("button", name="gb18030").click()
+    expect(page.locator("dialog")).to_contain_text("read as gb18030")
+    page.get_by_role("button", name="Import them").click()
     expect(page.locator(".toast")).to_contain_text("5 added")
     page.reload()
     assert exported(page) == {Judgement(query, "a", 0.5) for query in queries}
@@ -140,6 +149,8 @@ def test_the_console_works_and_warns_when_storage_is_blocked(visit, context):
     row(page, "costs").press("2")
     expect(grade_of(page, "costs")).to_have_text("2")
     expect(page.locator(".warnings")).to_contain_text("1 judgement is not saved")
+    page.route("**/api/**", lambda route: route.abort())  # and now the proxy is down too
+    assert exported(page, "Export") == {Judgement("repair", "costs", 2)}
 
 
 def test_damaged_and_newer_entries_are_reported_and_left_alone(visit):
@@ -163,3 +174,78 @@ def test_a_grade_clicked_at_the_windows_edge_is_kept(visit):
     page.set_viewport_size({"width": page.viewport_size["width"], "height": int(box["y"]) + 12})
     page.mouse.click(box["x"] + 8, box["y"] + 6)
     expect(button).to_have_attribute("aria-pressed", "true")
+
+
+def stored(page):
+    entries = page.evaluate("({...localStorage})").items()
+    prefix = "sensebridge.judgement.v1."
+    own = ((json.loads(k.removeprefix(prefix)), json.loads(v)) for k, v in entries if prefix in k)
+    return {(query, id): value["grade"] for (_, query, id), value in own}
+
+
+def test_a_key_never_reaches_the_hits_of_the_search_before(visit, flaky):
+    page = visit(flaky.proxy, q="repair")
+    page.locator(".rescored .hit").nth(1).wait_for()
+    flaky.faults = {"_search": "hang"}
+    page.get_by_label("Query").fill(QUESTION)
+    page.keyboard.press("Enter")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.type("3210x")
+    page.locator(".rescored .hit").first.get_by_role("button", name="Good").dispatch_event("click")
+    flaky.faults = {}
+    expect(page.locator(".results")).to_have_attribute("aria-busy", "false")
+    assert stored(page) == {}
+    page.keyboard.press("2")
+    first = page.locator(".rescored .hit").first.get_attribute("data-id")
+    assert stored(page) == {(QUESTION, first): 2}
+
+
+def test_a_double_click_gives_that_grade_and_each_change_can_be_undone(visit):
+    page = visit(view="judgements")
+    imported(page, "query,id,grade\ncar,a,1\ncar,b,1\ncar,c,1\n")
+    page.locator(".queries summary").click()
+    first = page.locator(".queries li").first
+    states = [{}, stored(page)]
+    first.get_by_role("button", name="Related").dblclick()
+    assert stored(page) == states[-1]
+    for button, expected in (("Perfect", {"a": 3, "b": 1, "c": 1}), ("Remove", {"b": 1, "c": 1})):
+        first.get_by_role("button", name=button).dblclick()
+        states.append(stored(page))
+        assert {id: grade for (_, id), grade in states[-1].items()} == expected
+    page.get_by_role("button", name="Delete all").click()
+    page.get_by_role("button", name="Delete", exact=True).click()
+    page.locator(".toast").get_by_role("button", name="Undo").click()
+    while states:
+        assert stored(page) == states.pop()
+        page.keyboard.press("u")
+    expect(page.locator(".toast")).to_have_text("Nothing to undo")
+
+
+def test_an_import_names_its_index_shows_its_conflicts_and_gets_its_titles(visit, index):
+    page = visit(view="judgements", index="")
+    upload(page, "query-id\tcorpus-id\tscore\n1\ta\t1\n10\tb\t1\n")
+    expect(page.locator("dialog")).to_contain_text("names its queries by id")
+    page.keyboard.press("Escape")
+    upload(page, "query,id,grade\ncar,costs,3\n")
+    expect(page.locator("dialog .preview tbody td")).to_have_text(["car", "costs", "3"])
+    page.get_by_label("Into the index").fill(index)
+    page.get_by_role("button", name="Import them").click()
+    page.locator(".queries summary").click()
+    expect(page.locator(".queries .title")).to_have_text("Car repair costs")
+    upload(page, "query,id,grade\ncar,costs,0\n")
+    expect(page.locator(".conflicts tbody td")).to_have_text(["car", "Car repair costs", "3", "0"])
+
+
+def test_judgements_as_the_first_release_stored_them_are_all_there(visit, index):
+    key = f'sensebridge.judgement.v1.["{index}",'
+    entries = {
+        f'{key}"repair","costs"]': '{"grade":3,"title":"Car repair costs"}',
+        f'{key}"儿童 \\"电影\\"","1.10"]': '{"grade":-1,"title":""}',
+    }
+    page = visit(q="repair")
+    page.evaluate("entries => Object.assign(localStorage, entries) && null", entries)
+    page.reload()
+    expect(grade_of(page, "costs")).to_have_text("3")
+    open_judgements(page)
+    assert exported(page) == {("repair", "costs", 3), ('儿童 "电影"', "1.10", -1)}
+    assert entries.items() <= page.evaluate("({...localStorage})").items()

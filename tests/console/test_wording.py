@@ -7,7 +7,9 @@ import pytest
 from bridge.config import ModeName, Widen
 from bridge.console.assets import STATIC
 from bridge.protocol.messages import Reason
-from bridge.ranking import SIGNALS
+from bridge.ranking import DEEP_SIGNALS, SIGNALS
+from bridge.ranking.findings import How
+from bridge.search.outcome import Fallback, Stage
 
 EN, ZH = (json.loads((STATIC / f"locales/{name}.json").read_bytes()) for name in ("en", "zh"))
 
@@ -16,16 +18,22 @@ def names(catalogue, group):
     return {key.removeprefix(f"{group}.") for key in catalogue if key.startswith(f"{group}.")}
 
 
-def test_each_signal_has_a_label_in_both_languages():
-    assert names(EN, "signal") == names(ZH, "signal") == set(SIGNALS)
-
-
-def test_each_signal_is_described_in_both_languages():
-    assert names(ZH, "signal_hint") == {name for name, signal in SIGNALS.items() if signal.__doc__}
+def test_each_part_of_a_score_has_a_label_a_description_and_a_reason():
+    parts = {*SIGNALS, *DEEP_SIGNALS, "rules"}
+    assert names(EN, "signal") == names(EN, "signal_hint") == parts | {"base"}
+    assert names(EN, "reason") == parts | {"rest"}
 
 
 @pytest.mark.parametrize(
-    ("group", "values"), [("skipped", Reason), ("mode", ModeName), ("widen", Widen)]
+    ("group", "values"),
+    [
+        ("skipped", Reason),
+        ("mode", ModeName),
+        ("widen", Widen),
+        ("fallback", Fallback),
+        ("stage", Stage),
+        ("found", How),
+    ],
 )
 def test_each_value_from_the_server_has_wording(group, values):
     assert set(get_args(values)) - names(EN, group) == set()
@@ -33,11 +41,7 @@ def test_each_value_from_the_server_has_wording(group, values):
 
 def test_the_languages_have_the_same_keys_and_placeholders():
     def placeholders(catalogue):
-        return {
-            key: set(re.findall(r"\{\w+\}", text))
-            for key, text in catalogue.items()
-            if not key.startswith("signal_hint.")
-        }
+        return {key: set(re.findall(r"\{\w+\}", text)) for key, text in catalogue.items()}
 
     assert placeholders(EN) == placeholders(ZH)
 

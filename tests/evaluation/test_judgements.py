@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bridge import SensebridgeError
-from bridge.evaluation.collection import read_collection
+from bridge.evaluation.collection_files import read_collection
 from bridge.evaluation.judgements import Judgement, parse_judgements, to_csv
 from bridge.text_files import decode
 

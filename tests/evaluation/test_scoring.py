@@ -10,8 +10,7 @@ from bridge.evaluation.baselines import word_overlap, wordnet_similarity
 from bridge.evaluation.collection import Collection
 from bridge.evaluation.fitting import Example
 from bridge.evaluation.measures import MEASURES
-from bridge.evaluation.report import compare
-from bridge.evaluation.runs import Run
+from bridge.evaluation.report import Run, compare
 from bridge.evaluation.tuning import tune
 from bridge.ranking import DEFAULT_WEIGHTS, SIGNALS
 

@@ -1,53 +1,74 @@
-// Everything that sends a request to the cluster.
+// Everything that changes which result is on show.
 
-import { call } from "./api.js";
+import { ApiError, call } from "./api.js";
 import { addToHistory } from "./history.js";
-import { t } from "./language.js";
 import { readLink, writeLink } from "./link.js";
+import { borrowOwn, optionsFor, ownOf } from "./own.js";
 import { recall, remember } from "./preferences.js";
-import { asText, requestAt } from "./requests.js";
+import { asText, indexOf } from "./requests.js";
 import { state, update } from "./state.js";
-import { codeBlock } from "./views/code.js";
-import { choose } from "./views/dialog.js";
+
+const NOTHING = { asked: null, result: null, error: null, again: null, mistake: null };
 
 let running = null;
+let settling = Promise.resolve();
 
-/** Show what `work` comes to, unless something newer has started. `lines` places its errors. */
-async function show(work, lines = null) {
+/** Show what `work` comes to, unless something newer has started. It may change `state.again`. */
+export function show(work) {
   running?.abort();
   const { signal } = (running = new AbortController());
-  update({ loading: true, mistake: null });
-  let result = null,
-    error = null;
-  try {
-    result = await work(signal);
-  } catch (thrown) {
-    error = thrown;
-  }
-  if (signal.aborted) return;
-  const { line, message, reason } = error ?? result?.answer ?? {};
-  const mistake =
-    lines && line ? { line: lines[line] ?? lines.at(-1), message: reason ?? message } : null;
-  update({ loading: false, result, error, mistake, defaults: result?.defaults ?? state.defaults });
+  update({ loading: true, mistake: null, again: () => show(work) });
+  const end = (result, error) => {
+    if (!signal.aborted)
+      update({ loading: false, result, error, defaults: result?.defaults ?? state.defaults });
+  };
+  settling = work(signal).then(
+    (result) => end(result, null),
+    (error) => end(null, error),
+  );
 }
 
-function search(asked, signal, isNew) {
-  update({ asked });
-  writeLink(isNew);
-  return call("search", { ...asked, options: state.options }, signal);
+/** Resolves once no request is under way. */
+export async function settled() {
+  while (state.loading) await Promise.race([settling, new Promise((go) => setTimeout(go, 100))]);
+}
+
+export function cancel() {
+  running?.abort();
+  const code = running?.signal.isWriting ? "maybe_applied" : "cancelled";
+  update({ loading: false, result: null, error: new ApiError({ code }) });
+}
+
+function clear(changes = {}) {
+  running?.abort();
+  update({ ...NOTHING, loading: false, ...changes });
+}
+
+/** `asked` is `{ index, query, size }` or `{ request }`. */
+export async function search(asked, signal) {
+  const index = asked.index ?? indexOf(asked.request);
+  const { template } = ownOf(index);
+  return call("search", { ...asked, template, options: optionsFor(index) }, { signal });
 }
 
 export function searchFromBox(isNew = true) {
   const { index, size } = state;
   const query = state.query.trim();
-  if (!index || !query) return;
+  if (!index || !query) return clear();
   remember("index", index);
-  show((signal) => search({ index, query, size }, signal, isNew));
+  update({ asked: { index, query, size } });
+  writeLink(isNew);
+  show(async (signal) => {
+    const result = await search({ index, query, size }, signal);
+    if (isNew) addToHistory(asText(result.request));
+    return result;
+  });
 }
 
 export function searchAgain() {
-  if (state.asked) show((signal) => search(state.asked, signal, false));
-  else writeLink();
+  const { asked } = state;
+  writeLink();
+  if (asked) show((signal) => search(asked, signal));
 }
 
 export function changeOptions(options) {
@@ -55,96 +76,62 @@ export function changeOptions(options) {
   searchAgain();
 }
 
-/** The request at a line of the editor. If there is none, the editor says why. */
-export function readEditor(line) {
-  const found = requestAt(state.editor, line);
-  if (found.problem) update({ mistake: { line: found.lines[0], message: t(found.problem) } });
-  return found;
-}
+// Search and Dev Tools each keep their own result. The other views leave it as it is.
+const aside = {};
+let owner = "search";
 
-export function sendFromEditor(line) {
-  const { request, lines } = readEditor(line);
-  if (!request) return;
-  show(async (signal) => {
-    const { options } = state;
-    let result;
-    try {
-      result = await call("search", { request, options }, signal);
-      update({ asked: { request } });
-    } catch (error) {
-      if (signal.aborted) throw error;
-      update({ asked: null });
-      if (error.code !== "not_a_search") throw error;
-      result = await send(request, options, signal);
-    }
-    if (result && !result.wrote) addToHistory(asText(request));
-    writeLink(true);
-    return result;
-  }, lines);
-}
+export const lastBoxSearch = () => (owner === "search" ? state : aside.search)?.result?.request;
 
-async function send(request, options, signal) {
-  try {
-    return await call("send", { request, options }, signal);
-  } catch (error) {
-    if (error.code !== "unconfirmed") throw error;
+export function showView(view) {
+  const isWorkbench = view === "search" || view === "devtools";
+  if (isWorkbench && view !== owner) {
+    const { asked, result, error, again, loading } = state;
+    const isWriting = loading && running.signal.isWriting;
+    aside[owner] = isWriting
+      ? { error: new ApiError({ code: "maybe_applied" }) }
+      : { asked, again, ...(loading ? {} : { result, error }) };
+    owner = view;
+    clear({ ...aside[view], view });
+    searchAgain(); // the settings may have changed meanwhile
   }
-  const body = [t("write.body"), codeBlock(asText(request))];
-  if (
-    !(await choose(t("write.title"), body, [
-      { label: t("write.send"), kind: "danger", value: true },
-    ]))
-  )
-    return null;
-  // Not abortable: hanging up would leave it unknown whether the write was made.
-  const result = await call("send", { request, options, confirmed: true });
+  // Each view opens on the index of the hits, which the editor or another picker may have left.
+  const isFromWorkbench = state.view === owner;
+  const searched = isWorkbench ? state.asked?.index : isFromWorkbench && state.result?.index;
+  update({ view, index: searched || state.index });
+  writeLink();
   loadIndices();
-  return { ...result, wrote: true };
 }
 
-/** Put a request into the editor, below what is there, with the caret on it. Returns its line. */
-export function addToEditor(text) {
-  const kept = state.editor.trimEnd();
-  const found = `\n${kept}\n\n`.indexOf(`\n${text}\n\n`);
-  const before = found >= 0 ? kept.slice(0, found) : kept && `${kept}\n\n`;
-  update({
-    editor: found >= 0 ? state.editor : `${before}${text}\n`,
-    caret: before.length,
-    opened: true,
-  });
-  return before.split("\n").length - 1;
+export function openComparison(index, query) {
+  owner = "search";
+  update({ view: "search", tab: "compare", index, query, opened: true });
+  searchFromBox();
 }
 
-/** A link reaches only the `search` call, and the server lets nothing but a search through that. */
-export function openLink() {
-  const { request: text, ...linked } = readLink();
-  running?.abort();
-  update({ ...linked, asked: null, result: null, error: null, loading: false, opened: true });
-  if (!text) return searchFromBox(false);
-  const { request, lines } = readEditor(addToEditor(text));
-  if (!request) return;
-  show(async (signal) => {
-    const result = await call("search", { request, options: state.options }, signal);
-    update({ asked: { request } });
-    return result;
-  }, lines);
+/** `openRequest` takes the text of a link's request. */
+export function openLink(openRequest) {
+  const { request, own, ...linked } = readLink();
+  owner = request || linked.view === "devtools" ? "devtools" : "search";
+  if (request || linked.query) borrowOwn(linked.index, own);
+  clear({ ...linked, opened: true });
+  if (request) openRequest(request);
+  else if (owner === "search") searchFromBox(false);
 }
 
-export async function loadIndices() {
+/** Only the first load may ask the user to sign in, or report a fault. */
+export async function loadIndices(isFirst = false) {
   try {
-    const { indices } = await call("indices");
-    const last = recall(
-      "index",
-      (name) => typeof name === "string" && (indices?.includes(name) ?? true),
-    );
-    update({ indices, index: state.index || last || indices?.[0] || "" });
+    const { indices } = await call("indices", {}, { quietly: !isFirst });
+    if (String(indices) === String(state.indices) && state.indices !== undefined) return;
+    const isListed = (name) => typeof name === "string" && (indices?.includes(name) ?? true);
+    update({ indices, index: state.index || recall("index", isListed) || indices?.[0] || "" });
   } catch (error) {
-    update({ indices: null, ...(state.result || state.loading ? {} : { error }) });
+    if (isFirst) update({ indices: null, ...(state.result || state.loading ? {} : { error }) });
   }
 }
 
 export async function retry() {
   update({ error: null });
-  if (!state.indices) await loadIndices();
-  searchAgain();
+  if (!state.indices) await loadIndices(true);
+  state.again?.();
 }

@@ -10,24 +10,32 @@ export class ApiError extends Error {
   }
 }
 
-/** `body` is a file, or a value to send as JSON. Asks the user to sign in if the cluster does. */
-export async function call(name, body = {}, signal = undefined) {
+/**
+ * `body` is a file, or a value to send as JSON. If the cluster asks for credentials, so does this,
+ * unless it is to work `quietly`.
+ */
+export async function call(name, body = {}, { signal, quietly } = {}) {
   for (;;) {
     const tried = state.account;
     try {
-      return await post(name, body, signal);
+      const value = await post(name, body, signal);
+      // Only an answer from the cluster shows that the credentials work.
+      const isProof = value.indices || value.answer?.status < 400;
+      if (tried && isProof && state.signedIn !== tried) update({ signedIn: tried });
+      return value;
     } catch (error) {
-      if (error.code !== "unauthorized") throw error;
+      const isRefused = error.code === "gateway" && tried && state.signedIn !== tried;
+      if (quietly || !(isRefused || error.code === "unauthorized")) throw error;
       // Another call may have signed in while this one was under way.
       if (state.account && state.account !== tried) continue;
-      update({ account: null });
-      if (!(await signIn(Boolean(tried)))) throw error;
+      update({ account: null, signedIn: null });
+      if (!(await signIn(tried))) throw error;
     }
   }
 }
 
-export async function signIn(wasRefused = false) {
-  const account = await askForCredentials(wasRefused);
+export async function signIn(refused = null) {
+  const account = await askForCredentials(refused);
   if (account) update({ account });
   return Boolean(account);
 }
@@ -42,10 +50,8 @@ async function post(name, body, signal) {
     value = await response.json();
   } catch (error) {
     if (signal?.aborted) throw error;
-    throw new ApiError({ code: "proxy_down", message: response ? `HTTP ${response.status}` : "" });
   }
-  if (response.ok) return value;
-  throw new ApiError(
-    value.error?.code ? value.error : { code: "proxy_down", message: `HTTP ${response.status}` },
-  );
+  if (response?.ok && value) return value;
+  if (value?.error?.code) throw new ApiError(value.error);
+  throw new ApiError({ code: [401, 403].includes(response?.status) ? "gateway" : "proxy_down" });
 }

@@ -8,8 +8,10 @@ import { update } from "./state.js";
 const FAMILY = "sensebridge.judgement.";
 const PREFIX = `${FAMILY}v1.`;
 const MAX_TITLE_CHARS = 80;
+const MAX_UNDOS = 200;
 
 const unsaved = new Map();
+const undos = [];
 let cache = null;
 
 const keyOf = ({ index, query, id }) => PREFIX + JSON.stringify([index, query, id]);
@@ -50,12 +52,38 @@ function load() {
 export const allJudgements = () => [...load().judgements.values()];
 export const judgementsOf = (index) =>
   allJudgements().filter((judgement) => judgement.index === index);
-export const gradeOf = (place) => load().judgements.get(keyOf(place))?.grade;
+export const judgementAt = (place) => load().judgements.get(keyOf(place));
+export const gradeOf = (place) => judgementAt(place)?.grade;
+export const canUndo = () => undos.length > 0;
 export const unsavedJudgements = () => [...unsaved.values()];
 export const unreadableEntries = () => load().unreadable;
 
 /** Save each `{ index, query, id, grade, title }`, or remove it if its grade is null. */
 export function saveJudgements(changes) {
+  const steps = changes
+    .map((change) => ({
+      before: judgementAt(change) ?? { ...change, grade: null },
+      after: change.grade,
+    }))
+    .filter(({ before, after }) => before.grade !== after);
+  if (steps.length && undos.push(steps) > MAX_UNDOS) undos.shift();
+  store(changes);
+}
+
+/** Take back the last save, but not what another tab has changed since. Gives how many, or null. */
+export function undo() {
+  const steps = undos.pop()?.filter(({ before, after }) => (gradeOf(before) ?? null) === after);
+  if (steps) store(steps.map(({ before }) => before));
+  return steps?.length ?? null;
+}
+
+/** `titles` maps ids to titles. */
+export function fillTitles(index, titles) {
+  const untitled = judgementsOf(index).filter(({ id, title }) => !title && titles.get(id));
+  if (untitled.length) store(untitled.map((own) => ({ ...own, title: titles.get(own.id) })));
+}
+
+function store(changes) {
   const { judgements, unreadable } = load();
   // Removals go first, and earlier failures are tried again, because there may be room by now.
   const pending = new Map([...unsaved, ...changes.map((change) => [keyOf(change), change])]);

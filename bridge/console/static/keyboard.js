@@ -3,6 +3,7 @@
 import { h, isComposing } from "./dom.js";
 import { t } from "./language.js";
 import { openDialog } from "./views/dialog.js";
+import { undoLast } from "./views/grades.js";
 
 const SHORTCUTS = {
   search: ["/"],
@@ -11,6 +12,7 @@ const SHORTCUTS = {
   side: ["H", "L", "←", "→"],
   grade: ["0", "1", "2", "3"],
   clear: ["X"],
+  undo: ["U"],
   why: ["Enter"],
   help: ["?"],
 };
@@ -36,13 +38,18 @@ export const focusHits = () => document.querySelector(".hit[tabindex='0']")?.foc
 
 export function listenForKeys() {
   const actions = {
-    "/": () => document.querySelector("#query, #editor")?.focus(),
+    "/": () => {
+      document.querySelector("#query, #editor")?.focus();
+      document.querySelector("#query")?.select();
+    },
+    u: undoLast,
     "?": showShortcuts,
     j: focusHits,
     k: focusHits,
   };
   document.addEventListener("keydown", (event) => {
     if (event.defaultPrevented || !isPlainKey(event) || !Object.hasOwn(actions, event.key)) return;
+    if (event.repeat && event.key === "u") return;
     if (event.target.closest("input, textarea, select, dialog")) return;
     event.preventDefault();
     actions[event.key]();

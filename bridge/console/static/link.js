@@ -1,23 +1,28 @@
 // The search in the address. It sits in the fragment, which reaches no server's log.
 
-import { asText } from "./requests.js";
+import { ownOf } from "./own.js";
+import { asText, indexOf } from "./requests.js";
 import { state } from "./state.js";
 
-export const VIEWS = ["search", "devtools", "judgements"];
+export const VIEWS = ["search", "devtools", "judgements", "overview"];
 export const TABS = ["compare", "explain", "response"];
 export const SIZES = [10, 20, 50];
 
 /** `isNew` gives the search its own step in the browser's history. */
 export function writeLink(isNew = false) {
   const { asked, options, view, tab } = state;
+  const index = asked ? (asked.index ?? indexOf(asked.request)) : state.index;
+  const { fields, template } = asked ? ownOf(index) : {};
   const values = {
     view: view === (asked?.request ? "devtools" : "search") ? null : view,
-    index: asked?.index ?? state.index,
+    index,
     q: asked?.query,
     size: asked?.size === SIZES[0] ? null : asked?.size,
     request: asked?.request && asText(asked.request),
     ...options,
     weights: options.weights && JSON.stringify(options.weights),
+    fields: fields && JSON.stringify(fields),
+    template,
     tab: tab === TABS[0] ? null : tab,
   };
   const hash = `#${new URLSearchParams(Object.entries(values).filter(([, value]) => value))}`;
@@ -41,6 +46,10 @@ export function readLink() {
     query: params.get("q") ?? "",
     size: oneOf("size", SIZES) ?? SIZES[0],
     options,
+    own: {
+      fields: asValue(params.get("fields")) ?? undefined,
+      template: params.get("template") ?? undefined,
+    },
   };
 }
 

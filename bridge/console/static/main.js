@@ -5,11 +5,13 @@ import { call } from "./api.js";
 import { h } from "./dom.js";
 import { listenForKeys } from "./keyboard.js";
 import { loadLanguages } from "./language.js";
+import { openRequest } from "./sending.js";
 import { region, state, update, watch } from "./state.js";
 import { editor } from "./views/editor.js";
 import { header } from "./views/header.js";
 import { judgementList } from "./views/judgement-list.js";
 import { errorNotice } from "./views/notices.js";
+import { overview } from "./views/overview.js";
 import { results } from "./views/results.js";
 import { searchBox } from "./views/search-box.js";
 import { storageWarnings } from "./views/storage-warnings.js";
@@ -17,8 +19,14 @@ import { tuning } from "./views/tuning.js";
 
 function page() {
   const views = { search: searchBox, devtools: editor, judgements: judgementList };
-  const workbench = h("div.workbench", results(), tuning());
-  watch(["view"], () => (workbench.hidden = state.view === "judgements"));
+  const [one, many] = [results(), overview()];
+  const workbench = h("div.workbench", one, many, tuning());
+  watch(["view"], () => {
+    workbench.hidden = state.view === "judgements";
+    one.hidden = state.view === "overview";
+    if (one.hidden) one.after(many);
+    else many.remove();
+  });
   return [
     header(),
     h(
@@ -54,8 +62,9 @@ try {
 if (state.setup) {
   document.body.append(...page());
   listenForKeys();
-  addEventListener("hashchange", openLink);
-  openLink();
-  loadIndices();
+  addEventListener("hashchange", () => openLink(openRequest));
+  addEventListener("focus", () => loadIndices());
+  openLink(openRequest);
+  loadIndices(true);
   document.querySelector("#query, #editor")?.focus();
 }

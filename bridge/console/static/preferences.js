@@ -2,18 +2,18 @@
 
 const PREFIX = "sensebridge.preference.";
 
-export function recall(name, isValid) {
+export function recall(name, isValid, storage = "localStorage") {
   try {
-    const value = JSON.parse(localStorage.getItem(PREFIX + name));
+    const value = JSON.parse(window[storage].getItem(PREFIX + name));
     return isValid(value) ? value : undefined;
   } catch {
     return undefined;
   }
 }
 
-export function remember(name, value) {
+export function remember(name, value, storage = "localStorage") {
   try {
-    localStorage.setItem(PREFIX + name, JSON.stringify(value));
+    window[storage].setItem(PREFIX + name, JSON.stringify(value));
   } catch {
     // Storage is full or blocked. The page works without it.
   }

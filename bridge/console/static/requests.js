@@ -1,40 +1,79 @@
 // The editor's text as requests, and requests as text and as curl commands.
 
-const FIRST_LINE = /^\s*(GET|HEAD|POST|PUT|PATCH|DELETE)(?:\s+(.*?))?\s*$/i;
-const IGNORED = /^\s*(#|\/\/|$)/;
+import { splitHead, tokens } from "./syntax.js";
 
-export const isFirstLine = (line) => FIRST_LINE.test(line);
-export const isIgnored = (line) => IGNORED.test(line);
+const ONE_VALUE_A_LINE = /\/_(bulk|msearch(\/template)?)\/*(\?|$)/;
 
-/** The lines [first, end) of the request around line `at`, all counted from 0, or null. */
-export function spanAt(lines, at) {
-  let first = lines.findLastIndex((line, n) => n <= at && isFirstLine(line));
-  if (first < 0) first = lines.findIndex((line) => !isIgnored(line));
-  if (first < 0) return null;
-  let end = lines.findIndex((line, n) => n > first && isFirstLine(line));
-  if (end < 0) end = lines.length;
-  while (isIgnored(lines[end - 1])) end -= 1;
-  return [first, end];
+/** The tokens of each request, with its `first` and `last` line. Stray text counts as one too. */
+export function blocks(all) {
+  const found = [];
+  for (const token of all) {
+    const isBlank = token.kind === "space" || token.kind === "comment";
+    if (token.kind === "head" || (!found.length && !isBlank))
+      found.push({ first: token.line, tokens: [] });
+    found.at(-1)?.tokens.push(token);
+    if (!isBlank) found.at(-1).last = token.line + token.text.split("\n").length - 1;
+  }
+  return found;
+}
+
+/** Those that a selection touches, or else the one that the caret is in or after. */
+export function blocksBetween(all, first, last) {
+  const touched = all.filter((block) => block.first <= last && block.last >= first);
+  const nearest = all.findLast((block) => block.first <= first) ?? all[0];
+  return touched.length ? touched : [nearest].filter(Boolean);
 }
 
 /**
- * `{ request, lines }` or `{ problem, lines }`, where `lines[n]` is the editor's line for line `n`
- * of the body, and `lines[0]` is that of the method.
+ * Each is `{ request, lines }` or `{ problem, lines }`, where `lines[n]` is the editor's line for
+ * line `n` of the body, and `lines[0]` is that of the method.
  */
-export function requestAt(text, at) {
-  const all = text.split("\n");
-  const [first, end] = spanAt(all, at) ?? [0, 1];
-  const lines = [first];
-  for (let n = first + 1; n < end; n += 1) if (!isIgnored(all[n])) lines.push(n);
-  const [, method, path] = FIRST_LINE.exec(all[first]) ?? [];
+export function requestsBetween(text, first, last) {
+  const chosen = blocksBetween(blocks(tokens(text)), first, last);
+  return chosen.length ? chosen.map(asRequest) : [{ problem: "editor.first_line", lines: [0] }];
+}
+
+function asRequest({ tokens: [head, ...rest] }) {
+  const lines = [head.line];
+  const [method, path] =
+    head.kind === "head" ? splitHead(head.text).map((part) => part.trim()) : [];
   if (!path) return { problem: "editor.first_line", lines };
   if (/^(https?:)?\/\//i.test(path)) return { problem: "editor.no_host", lines };
+  const isOpen = ({ kind, text }) =>
+    kind === "triple" ? !/^"""[^]*"""$/.test(text) : /^\/\*(?![^]*\*\/$)/.test(text);
+  const open = rest.find(isOpen);
+  if (open) return { problem: "editor.unclosed", lines: [open.line] };
+  const target = encode(path);
+  const rows = bodyRows(rest, ONE_VALUE_A_LINE.test(target));
   // _bulk and _msearch want a final newline, and nothing else minds one.
-  const body = lines
-    .slice(1)
-    .map((n) => `${all[n]}\n`)
-    .join("");
-  return { request: { method: method.toUpperCase(), target: encode(path), body }, lines };
+  const body = rows.map(({ text }) => `${text.trimEnd()}\n`).join("");
+  const request = { method: method.toUpperCase(), target, body };
+  return { request, lines: [...lines, ...rows.map(({ line }) => line)] };
+}
+
+/** Plain JSON, as rows that each know their line in the editor. */
+function bodyRows(all, oneValueALine) {
+  const rows = [{ text: "" }];
+  let depth = 0;
+  for (const { kind, text, line } of all) {
+    const row = rows.at(-1);
+    if (kind !== "space" && kind !== "comment") row.line ??= line;
+    if (text === "\n" && !(oneValueALine && depth > 0)) rows.push({ text: "" });
+    else if (kind === "triple") row.text += JSON.stringify(text.slice(3, -3));
+    else row.text += kind === "comment" || text === "\n" ? " " : text;
+    if (kind === "other") depth += "{[".includes(text) - "}]".includes(text);
+  }
+  return rows.filter(({ line }) => line !== undefined);
+}
+
+/** The index in a request's path, as the server names it. */
+export function indexOf({ target }) {
+  const [, first] = target.split(/[/?]/);
+  try {
+    return first && !first.startsWith("_") ? decodeURIComponent(first) : "*";
+  } catch {
+    return first;
+  }
 }
 
 /** Escapes that are already there stay as they are. */
@@ -63,6 +102,12 @@ const CONTROL = /[^\P{Cc}\n\t]/gu;
 const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
 const quoted = (text) => `'${text.replace(CONTROL, escaped).replaceAll("'", "'\\''")}'`;
 
+export const asHeaders = (options) =>
+  Object.entries(options).map(([name, value]) => {
+    const text = /^\w+$/.test(value) ? value : JSON.stringify(value).replace(/[^ -~]/g, escaped);
+    return `X-Sensebridge-${name[0].toUpperCase()}${name.slice(1)}: ${text}`;
+  });
+
 /** The command names the user, so that curl asks for the password. It never holds a secret. */
 export function asCurl({ method, target, body }, options, account) {
   const proxy = new URL("..", location.href).href.slice(0, -1);
@@ -71,10 +116,7 @@ export function asCurl({ method, target, body }, options, account) {
   ];
   if (account)
     parts.push(account.user ? `-u ${quoted(account.user)}` : '-H "Authorization: $AUTHORIZATION"');
-  for (const [name, value] of Object.entries(options)) {
-    const text = /^\w+$/.test(value) ? value : JSON.stringify(value);
-    parts.push(`-H ${quoted(`X-Sensebridge-${name[0].toUpperCase()}${name.slice(1)}: ${text}`)}`);
-  }
+  parts.push(...asHeaders(options).map((header) => `-H ${quoted(header)}`));
   if (body) parts.push("-H 'Content-Type: application/json'", `--data-raw ${quoted(body)}`);
   return parts.join(" \\\n  ");
 }

@@ -1,10 +1,13 @@
-// Judgements to and from files. The server reads and writes the format.
+// Judgements to and from files. The server reads and writes the formats.
 
 import { call } from "./api.js";
 import { h } from "./dom.js";
-import { gradeOf, judgementsOf, saveJudgements } from "./judgements.js";
+import { fillTitles, judgementsOf } from "./judgements.js";
 import { t } from "./language.js";
-import { choose, showError, toast } from "./views/dialog.js";
+import { optionsFor } from "./own.js";
+import { toast } from "./views/dialog.js";
+
+const MAX_TITLES = 1000;
 
 export function download(name, text, type) {
   const href = URL.createObjectURL(new Blob([text], { type }));
@@ -12,63 +15,48 @@ export function download(name, text, type) {
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
-export const fileName = (index) => `judgements-${index.replace(/[^\p{L}\p{N}_.-]/gu, "_")}.csv`;
-
+/** Without the server it is JSON, which imports as well. Grades must never be stuck in a tab. */
 export async function exportJudgements(index) {
+  const name = `judgements-${index.replace(/[^\p{L}\p{N}_.-]/gu, "_")}`;
   const rows = judgementsOf(index)
     .map(({ query, id, grade }) => ({ query, id, grade }))
     .sort(
       (a, b) => a.query.localeCompare(b.query) || b.grade - a.grade || a.id.localeCompare(b.id),
     );
   try {
-    const { csv } = await call("judgements/export", rows);
-    download(fileName(index), csv, "text/csv");
-  } catch (error) {
-    showError(t("export.failed"), error);
+    const signal = AbortSignal.timeout(5000 + rows.length);
+    const { csv } = await call("judgements/export", rows, { signal, quietly: true });
+    download(`${name}.csv`, csv, "text/csv");
+  } catch {
+    download(`${name}.json`, JSON.stringify(rows, null, 1), "application/json");
+    toast(t("export.json"));
   }
 }
 
-/** The file's judgements, or null if its encoding is unclear and the user names none. */
-async function readFile(file, chosen = {}) {
-  const query = new URLSearchParams({ name: file.name, ...chosen });
-  const { judgements, readings } = await call(`judgements/import?${query}`, file);
-  if (judgements) return judgements;
-  const lines = Object.entries(readings).map(([name, line]) =>
-    h("p.verbatim", h("strong", name), ` ${line}`),
-  );
-  const encoding = await choose(
-    t("import.encoding"),
-    [h("p", t("import.encoding_body")), lines],
-    Object.keys(readings).map((name) => ({ label: name, value: name })),
-  );
-  return encoding && readFile(file, { encoding });
-}
+/** `{ encoding, judgements }`, or `{ readings }` if the encoding is unclear. */
+export const readFile = (file, chosen = {}) =>
+  call(`judgements/import?${new URLSearchParams({ name: file.name, ...chosen })}`, file);
 
-/** An import adds to what is there. It replaces a grade only if the user says so. */
-export async function importJudgements(index, file) {
-  let rows;
+const sought = new Set();
+
+/** Imported judgements come without titles, so the index is asked, once for each. */
+export async function fetchTitles(judgements) {
+  const key = ({ index, id }) => JSON.stringify([index, id]);
+  const untitled = judgements.filter((j) => !j.title && !sought.has(key(j))).slice(0, MAX_TITLES);
+  if (!untitled.length) return;
+  const { index } = untitled[0];
+  untitled.forEach((judgement) => sought.add(key(judgement)));
   try {
-    const judgements = await readFile(file);
-    if (!judgements) return;
-    rows = judgements.map((judgement) => ({ ...judgement, index }));
-  } catch (error) {
-    return showError(t("import.failed"), error);
-  }
-  const clashes = rows.filter((row) => ![undefined, row.grade].includes(gradeOf(row)));
-  let replaced = [];
-  if (clashes.length) {
-    const choice = await choose(
-      t("import.clash"),
-      t("import.clash_body", { count: clashes.length }),
-      [
-        { label: t("import.replace"), kind: "danger", value: "replace" },
-        { label: t("import.keep"), kind: "primary", value: "keep" },
-      ],
+    const ids = untitled.map(({ id }) => id);
+    const titles = await call(
+      "titles",
+      { index, ids, options: optionsFor(index) },
+      { quietly: true },
     );
-    if (!choice) return;
-    if (choice === "replace") replaced = clashes;
+    fillTitles(index, new Map(Object.entries(titles)));
+  } catch {
+    // The rows show their ids until the next try.
+  } finally {
+    setTimeout(() => untitled.forEach((judgement) => sought.delete(key(judgement))), 2000);
   }
-  const added = rows.filter((row) => gradeOf(row) === undefined);
-  saveJudgements([...added, ...replaced]);
-  toast(t("import.done", { added: added.length, replaced: replaced.length }));
 }

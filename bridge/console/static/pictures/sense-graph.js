@@ -9,7 +9,9 @@ const ROW = 24;
 const SPAN = 200;
 const TOP = 34;
 
-export function senseGraph({ nodes, edges }, chosen) {
+export function senseGraph({ nodes: all, edges }) {
+  // Two keywords may share a sense. It goes by those that it was chosen for.
+  const nodes = all.map((node) => ({ ...node, word: node.chosen_for.join(", ") || node.word }));
   const words = [...new Set(nodes.map(({ word }) => word))];
   const own = nodes
     .filter(({ target }) => target)
@@ -46,7 +48,7 @@ export function senseGraph({ nodes, edges }, chosen) {
     const [a, b] = [places.get(source), places.get(target)];
     const bulge = Math.min(SPAN / 3, 16 + Math.abs(a.y - b.y) / 4) * (a.x === left ? 1 : -1);
     const bend = a.x === b.x ? a.x + bulge : left + SPAN / 2;
-    const isChosen = [a, b].some(({ node }) => node.target && chosen.has(node.name));
+    const isChosen = [a, b].some(({ node }) => node.chosen_for.length);
     const d = `M${a.x} ${a.y} C${bend} ${a.y} ${bend} ${b.y} ${b.x} ${b.y}`;
     const title = svg("title", `${a.node.name} – ${b.node.name}: ${weight.toFixed(2)}`);
     return svg(
@@ -56,10 +58,10 @@ export function senseGraph({ nodes, edges }, chosen) {
     );
   };
   const highest = Math.max(...nodes.map(({ rank }) => rank));
-  const dot = ({ x, y, node: { word, name, rank, target } }) =>
+  const dot = ({ x, y, node: { word, name, rank, target, chosen_for: chosenFor } }) =>
     svg(
       "g.sense",
-      { class: target && chosen.has(name) ? "chosen" : "" },
+      { class: chosenFor.length ? "chosen" : "" },
       svg("title", `PageRank ${rank.toFixed(3)}`),
       svg("circle", { cx: x, cy: y, r: 3 + 6 * Math.sqrt(rank / highest) }),
       svg(

@@ -1,12 +1,16 @@
 // The signals' names and colours, and the bar of their shares in a score.
 
 import { h } from "../dom.js";
-import { wording } from "../language.js";
+import { t } from "../language.js";
 import { state } from "../state.js";
 
-// The server says which signals exist, and describes them in English.
-export const signalName = (name) => wording(`signal.${name}`) ?? name;
-export const signalHint = (name) => wording(`signal_hint.${name}`) ?? state.setup.signals[name];
+export const signalName = (name) => t(`signal.${name}`);
+export const signalHint = (name) => t(`signal_hint.${name}`);
+
+export const signalsOf = (mode) => [
+  ...state.setup.signals,
+  ...(mode === "deep" ? state.setup.deep_signals : []),
+];
 
 /** Hues go round the wheel, and neighbours also differ in lightness. */
 export const seriesColour = (n, count) => ({
@@ -14,18 +18,15 @@ export const seriesColour = (n, count) => ({
 });
 
 export function signalStyle(name) {
-  const names = Object.keys(state.setup.signals);
+  const names = signalsOf("deep");
   return seriesColour(Math.max(0, names.indexOf(name)), names.length);
 }
 
-export const contributions = (signals, weights) =>
-  Object.entries(signals).map(([name, value]) => ({
-    name,
-    value,
-    weight: weights[name],
-    points: value * weights[name],
-    style: signalStyle(name),
-  }));
+/** A hit's points from each signal, on the scale of the score that the client gets. */
+export const contributions = ({ parts }) =>
+  signalsOf("deep")
+    .filter((name) => name in parts)
+    .map((name) => ({ name, points: parts[name], style: signalStyle(name) }));
 
 /** `scale` points fill the bar. What counts against the hit is hatched. */
 export function signalBar(parts, scale) {

@@ -1,31 +1,36 @@
 // Requests and JSON in colour.
 
 import { h } from "../dom.js";
-import { isFirstLine, isIgnored } from "../requests.js";
+import { splitHead, tokens } from "../syntax.js";
 
-const TOKEN = /("(?:[^"\\]|\\.)*")(\s*:)?|-?\d[\d.eE+-]*|\b(?:true|false|null)\b/g;
 const MAX_COLOURED_CHARS = 100_000; // beyond this, the elements take longer than the search
+const STYLES = {
+  triple: "string",
+  string: "string",
+  key: "key",
+  literal: "literal",
+  comment: "comment",
+};
 
-export function coloured(line) {
-  if (isFirstLine(line)) {
-    const [method] = /^\s*\w+/.exec(line);
-    return [h("span.method", method), h("span.path", line.slice(method.length))];
+/** The parts of each line. */
+export function coloured(all) {
+  const lines = [[]];
+  for (const { kind, text } of all) {
+    if (kind === "head") {
+      const [method, path] = splitHead(text);
+      lines.at(-1).push(h("span.method", method), h("span.path", path));
+      continue;
+    }
+    for (const [n, part] of text.split("\n").entries()) {
+      if (n) lines.push([]);
+      lines.at(-1).push(STYLES[kind] ? h("span", { class: STYLES[kind] }, part) : part);
+    }
   }
-  if (isIgnored(line)) return [h("span.comment", line)];
-  const parts = [];
-  let done = 0;
-  for (const { 0: token, 1: string, 2: colon, index } of line.matchAll(TOKEN)) {
-    const kind = colon ? "key" : string ? "string" : "literal";
-    parts.push(line.slice(done, index), h("span", { class: kind }, string ?? token));
-    done = index + (string ?? token).length;
-  }
-  return [...parts, line.slice(done)];
+  return lines;
 }
 
 export function codeBlock(text) {
-  const parts =
-    text.length > MAX_COLOURED_CHARS
-      ? text
-      : text.split("\n").map((line) => [coloured(line), "\n"]);
+  const isLong = text.length > MAX_COLOURED_CHARS;
+  const parts = isLong ? text : coloured(tokens(text)).map((line) => [line, "\n"]);
   return h("pre.code", { tabindex: 0 }, parts);
 }

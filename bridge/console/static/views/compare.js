@@ -5,16 +5,19 @@ import { gradeOf, judgementsOf, saveJudgements } from "../judgements.js";
 import { isPlainKey, keyCaps } from "../keyboard.js";
 import { t } from "../language.js";
 import { DEPTH, ndcg } from "../ndcg.js";
-import { GRADES, gradeButtons } from "./grades.js";
-import { direction, marked, movement, plainText, titleOf } from "./hit-text.js";
+import { state } from "../state.js";
+import { GRADES, gradeButtons, offerUndo } from "./grades.js";
+import { abridged, direction, marked, movement, plainText, titleOf } from "./hit-text.js";
 import { emptyState } from "./notices.js";
-import { showWhy } from "./why.js";
+import { changeBadge } from "./table.js";
+import { canExplain, showWhy } from "./why.js";
 
 const SIDES = ["engine", "rescored"];
+const [TITLE_ROOM, EXCERPT_ROOM] = [85, 100];
 const ALIASES = { ArrowDown: "j", ArrowUp: "k", ArrowLeft: "h", ArrowRight: "l", Delete: "x" };
 
 // The one hit that Tab stops at. It outlives a redraw, and starts afresh with each result.
-let cursor = { result: null };
+let cursor = { result: null, serial: 0 };
 
 export function compare(result) {
   if (!result.rescored.length) {
@@ -22,7 +25,12 @@ export function compare(result) {
     return emptyState(t(`empty.${name}`), t(`empty.${name}_body`));
   }
   if (cursor.result !== result)
-    cursor = { result, side: result.skipped ? "engine" : "rescored", place: 0 };
+    cursor = {
+      result,
+      serial: cursor.serial + 1,
+      side: result.skipped ? "engine" : "rescored",
+      place: 0,
+    };
   const scores = quality(result);
   const column = (side) =>
     h(
@@ -80,18 +88,24 @@ function scoreCard(scores, side) {
     h("span.hint", t("ndcg.judged", { judged, shown })),
     h("span.hint", { title: t("ndcg.hint") }, `nDCG@${DEPTH}`),
     h("output", value === null ? "–" : value.toFixed(3)),
-    gain !== 0 &&
-      h(
-        "span.badge",
-        { class: gain > 0 ? "up" : "down" },
-        `${gain > 0 ? "+" : "−"}${Math.abs(gain).toFixed(3)}`,
-      ),
+    gain !== 0 && changeBadge(gain),
   );
 }
 
+/** Once another search has started, the hits on show take no more grades. */
+const isCurrent = (result) => result === state.result && !state.loading;
+
 function setGrade(result, row, grade) {
   const place = placeOf(result, row);
-  if (place) saveJudgements([{ ...place, grade, title: plainText(row.title) }]);
+  if (!place || !isCurrent(result)) return;
+  const from = gradeOf(place);
+  saveJudgements([{ ...place, grade, title: plainText(row.title) }]);
+  if (from === undefined || from === grade) return;
+  offerUndo(
+    grade === null
+      ? t("judgements.removed", { count: 1 })
+      : t("judgements.regraded", { from, to: grade }),
+  );
 }
 
 function hit(result, side, row, place) {
@@ -99,7 +113,7 @@ function hit(result, side, row, place) {
   const score = side === "engine" ? row.engine_score : row.score;
   const attributes = {
     tabindex: cursor.side === side && cursor.place === place ? 0 : -1,
-    "data-focus": `${side}.${place}`,
+    "data-focus": `${cursor.serial}.${side}.${place}`,
     "data-id": row.id,
     onfocusin: ({ currentTarget }) => {
       Object.assign(cursor, { side, place });
@@ -120,13 +134,20 @@ function hit(result, side, row, place) {
     "li.hit",
     attributes,
     h("div.place", h("b", result.start + place + 1), !result.skipped && movement(row)),
-    h("div.title", { title: plainText(row.title), dir: "auto" }, titleOf(row)),
-    h("div.excerpt", { title: plainText(row.excerpt), dir: "auto" }, marked(row.excerpt)),
+    h(
+      "div.text",
+      h("div.title", { title: plainText(row.title), dir: "auto" }, titleOf(row, TITLE_ROOM)),
+      h(
+        "div.excerpt",
+        { title: plainText(row.excerpt), dir: "auto" },
+        marked(abridged(row.excerpt, EXCERPT_ROOM)),
+      ),
+    ),
     h(
       "div.facts",
       h("code.id", { title: `${row.index}/${row.id}` }, row.id),
       typeof score === "number" && h("span", { title: t("hit.score") }, score.toFixed(2)),
-      hasSignals(row) &&
+      canExplain(row) &&
         h("button.link", { tabindex: -1, onclick: () => showWhy(result, row) }, t("why.button")),
       h("span.spacer"),
       judgement &&
@@ -135,21 +156,21 @@ function hit(result, side, row, place) {
   );
 }
 
-const hasSignals = (row) => Object.keys(row.signals).length > 0;
-
 function onKey(event, result) {
-  if (!isPlainKey(event)) return;
+  if (!isPlainKey(event) || !isCurrent(result)) return;
   const { side, place } = cursor;
   const row = result[side][place];
   const go = (to, at) => {
     const last = result[to].length - 1;
-    document.querySelector(`[data-focus="${to}.${Math.max(0, Math.min(at, last))}"]`)?.focus();
+    document
+      .querySelector(`[data-focus="${cursor.serial}.${to}.${Math.max(0, Math.min(at, last))}"]`)
+      ?.focus();
   };
   const key = ALIASES[event.key] ?? event.key.toLowerCase();
   if (key === "j" || key === "k") go(side, place + (key === "j" ? 1 : -1));
   else if (key === "h" || key === "l") go(SIDES[key === "h" ? 0 : 1], place);
   else if (key === "x") setGrade(result, row, null);
-  else if (key === "enter" && hasSignals(row)) showWhy(result, row);
+  else if (key === "enter" && canExplain(row)) showWhy(result, row);
   else if (GRADES.map(String).includes(key)) {
     // A key that is held down would otherwise grade the whole list.
     if (event.repeat) return;

@@ -49,10 +49,10 @@ export const showError = (title, error) => openDialog(title, errorNotice(error))
 // It is in the page from the start, because screen readers miss a live region that is just added.
 const toasts = document.body.appendChild(h("div.toasts", { role: "status" }));
 
-export function toast(message) {
-  const element = h("div.toast", message);
+export function toast(message, button = null) {
+  const element = h("div.toast", message, button);
   toasts.replaceChildren(element);
-  setTimeout(() => element.remove(), 5000);
+  setTimeout(() => element.remove(), button ? 12_000 : 5000);
 }
 
 /** Browsers have no clipboard on plain HTTP away from localhost, so the text is shown there. */

@@ -1,12 +1,16 @@
 // The Dev Tools editor: a transparent textarea over a coloured copy of its text.
 
-import { addToEditor, readEditor, sendFromEditor } from "../actions.js";
+import { lastBoxSearch } from "../actions.js";
 import { h, isComposing, refill } from "../dom.js";
 import { clearHistory, readHistory } from "../history.js";
 import { keyCaps } from "../keyboard.js";
 import { t } from "../language.js";
-import { asCurl, asText, spanAt } from "../requests.js";
-import { region, state, update, watch } from "../state.js";
+import { optionsFor } from "../own.js";
+import { recall, remember } from "../preferences.js";
+import { asCurl, asText, blocks, blocksBetween, indexOf } from "../requests.js";
+import { addToEditor, readEditor, sendFromEditor } from "../sending.js";
+import { listen, region, state, update, watch } from "../state.js";
+import { tokens } from "../syntax.js";
 import { codeBlock, coloured } from "./code.js";
 import { copy, openDialog } from "./dialog.js";
 
@@ -25,28 +29,39 @@ export function editor() {
     autocomplete: "off",
   });
   const mirror = h("div.mirror", { "aria-hidden": true });
-  const caretLine = () => area.value.slice(0, area.selectionStart).split("\n").length - 1;
+  const lineAt = (offset) => area.value.slice(0, offset).split("\n").length - 1;
+  // A selection that ends at the start of a line does not take that line in.
+  const selected = () => [
+    lineAt(area.selectionStart),
+    lineAt(Math.max(area.selectionStart, area.selectionEnd - 1)),
+  ];
+  let requests = [];
 
   function markRequest() {
-    const [first, end] = spanAt(area.value.split("\n"), caretLine()) ?? [];
-    [...mirror.children].forEach((line, n) =>
-      line.classList.toggle("current", n >= first && n < end),
-    );
+    const chosen = blocksBetween(requests, ...selected());
+    const isChosen = (n) => chosen.some(({ first, last }) => first <= n && n <= last);
+    [...mirror.children].forEach((line, n) => line.classList.toggle("current", isChosen(n)));
   }
 
   function paint() {
-    const line = (text, n) =>
-      h("div.line", { class: n === state.mistake?.line ? "wrong" : "" }, coloured(text));
-    refill(mirror, area.value.split("\n").map(line));
+    const all = tokens(area.value);
+    const line = (parts, n) =>
+      h("div.line", { class: n === state.mistake?.line ? "wrong" : "" }, parts);
+    requests = blocks(all);
+    refill(mirror, coloured(all).map(line));
     markRequest();
   }
+
+  // The text may hold secrets, so it lasts only as long as the tab.
+  state.editor = recall("editor", (text) => typeof text === "string", "sessionStorage") ?? "";
+  listen(["editor"], () => remember("editor", state.editor, "sessionStorage"));
 
   area.addEventListener("input", () => update({ editor: area.value, mistake: null }));
   for (const type of ["keyup", "click", "selectionchange"])
     area.addEventListener(type, markRequest);
   area.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || isComposing(event)) return;
-    if (event.ctrlKey || event.metaKey) sendFromEditor(caretLine());
+    if (event.ctrlKey || event.metaKey) sendFromEditor(...selected());
     // Deprecated, but the only way to insert text that Undo knows of.
     else if (!document.execCommand("insertText", false, `\n${indentation(area)}`)) return;
     event.preventDefault();
@@ -58,7 +73,7 @@ export function editor() {
     hasOpened = true;
     // Later, because a link may be about to fill it.
     queueMicrotask(() => {
-      const searched = state.result?.request;
+      const searched = lastBoxSearch();
       if (!state.editor) addToEditor(searched ? asText(searched) : starter().trimEnd());
     });
   });
@@ -69,19 +84,20 @@ export function editor() {
     paint();
     mirror.querySelector(".wrong")?.scrollIntoView({ block: "nearest" });
   });
-  watch(["caret"], () => {
+  listen(["caret"], () => {
     area.setSelectionRange(state.caret, state.caret);
     markRequest();
     mirror.querySelector(".current")?.scrollIntoView({ block: "nearest" });
   });
 
   function copyCurl() {
-    const { request } = readEditor(caretLine());
-    if (request) copy(asCurl(request, state.options, state.account), t("copy.curl_done"));
+    const command = ({ request }) => asCurl(request, optionsFor(indexOf(request)), state.account);
+    const commands = readEditor(...selected()).map(command);
+    if (commands.length) copy(commands.join("\n\n"), t("copy.curl_done"));
   }
 
   const toolbar = region(h("div.toolbar"), [], () => [
-    h("button.primary", { onclick: () => sendFromEditor(caretLine()) }, t("editor.send")),
+    h("button.primary", { onclick: () => sendFromEditor(...selected()) }, t("editor.send")),
     keyCaps("send"),
     h("span.spacer"),
     h("button", { onclick: () => showHistory(area) }, t("history")),

@@ -1,14 +1,14 @@
 // How the question was understood and the hits were scored, step by step.
 
 import { h } from "../dom.js";
-import { t } from "../language.js";
+import { t, wording } from "../language.js";
 import { huffmanTree } from "../pictures/huffman.js";
 import { dependencyParse } from "../pictures/parse.js";
 import { senseGraph } from "../pictures/sense-graph.js";
 import { contributions, signalBar, signalLegend } from "../pictures/signals.js";
 import { movement, titleOf } from "./hit-text.js";
 import { emptyState } from "./notices.js";
-import { showWhy } from "./why.js";
+import { canExplain, showWhy } from "./why.js";
 
 const SENSES_SHOWN = 3;
 const LEMMAS_SHOWN = 8;
@@ -17,32 +17,27 @@ export function explain(result) {
   const { explanation } = result;
   if (!explanation) return emptyState(t("empty.unexplained"), t("empty.unexplained_body"));
   const { words, keywords, graph, tree, question_wpl: wpl } = explanation;
-  const chosen = new Set(
-    keywords.flatMap(({ senses }) => senses.filter((s) => s.chosen).map((s) => s.name)),
-  );
-  const scored = result.rescored.filter((row) => Object.keys(row.signals).length);
+  const scored = result.rescored.filter(canExplain);
   const senseless = keywords.filter(({ senses }) => !senses.length).map(({ word }) => word);
   const picture = (drawing) => h("div.scroll", { tabindex: 0 }, drawing);
   return h(
     "div.explain",
-    step("parse", picture(dependencyParse(words, keywords))),
-    h(
-      "div.pair",
-      step("keywords", h("ul.keywords", keywords.map(keyword))),
-      step("tree", keywords.length > 0 && picture(huffmanTree(tree, keywords)), {
-        wpl: wpl.toFixed(2),
-      }),
-    ),
+    scored.length > 0 && step("signals", signalShares(result, scored)),
+    step("keywords", h("ul.keywords", keywords.map(keyword))),
     step("senses", [
       h("div.senses", keywords.filter(({ senses }) => senses.length).map(senseList)),
       senseless.length > 0 &&
         h("p.hint.senseless", t("explain.no_senses", { words: senseless.join(", ") })),
     ]),
+    h("p.hint.papers", t("explain.papers")),
+    step("parse", [picture(dependencyParse(words, keywords)), parseKey(words)]),
+    step("tree", keywords.length > 0 && picture(huffmanTree(tree, keywords)), {
+      wpl: wpl.toFixed(2),
+    }),
     step(
       "graph",
-      graph.nodes.length ? picture(senseGraph(graph, chosen)) : h("p.hint", t("explain.no_graph")),
+      graph.nodes.length ? picture(senseGraph(graph)) : h("p.hint", t("explain.no_graph")),
     ),
-    scored.length > 0 && step("signals", signalShares(result, scored)),
   );
 }
 
@@ -54,6 +49,31 @@ const step = (name, content, values) =>
     h("p.hint", t(`explain.${name}_body`, values)),
     content,
   );
+
+/** What the abbreviations in this parse stand for. A label such as `nmod:prep` goes by its start. */
+function parseKey(words) {
+  const meaning = (group, name) =>
+    wording(`${group}.${name}`) ?? wording(`${group}.${name.split(":")[0]}`);
+  const entries = (group, names) =>
+    [...new Set(names)]
+      .filter((name) => name && meaning(group, name))
+      .map((name) => h("li", h("code", name), meaning(group, name)));
+  return h(
+    "ul.legend.parse-key",
+    entries(
+      "role",
+      words.map(({ role }) => role),
+    ),
+    entries(
+      "arc",
+      words.map(({ label }) => label),
+    ),
+    entries(
+      "tag",
+      words.map(({ tag }) => tag),
+    ),
+  );
+}
 
 const meter = (share) =>
   h("span.meter", h("i", { style: { width: `${100 * Math.min(share, 1)}%` } }));
@@ -109,8 +129,7 @@ function senseList({ word, senses: all }) {
 }
 
 function signalShares(result, rows) {
-  const { weights } = result.explanation;
-  const parts = rows.map((row) => contributions(row.signals, weights));
+  const parts = rows.map(contributions);
   const longest = Math.max(
     ...parts.map((list) => list.reduce((sum, { points }) => sum + Math.abs(points), 0)),
   );
@@ -124,11 +143,8 @@ function signalShares(result, rows) {
         movement(row),
         h("span.title", titleOf(row)),
         signalBar(parts[n], longest),
-        h("span.number", parts[n].reduce((sum, { points }) => sum + points, 0).toFixed(2)),
+        h("span.number", row.score.toFixed(2)),
       ),
     );
-  return [
-    h("ol.shares", rows.map(line)),
-    signalLegend(parts[0].filter(({ weight }) => weight !== 0)),
-  ];
+  return [h("ol.shares", rows.map(line)), signalLegend(parts[0])];
 }

@@ -11,10 +11,23 @@ export const marked = (pieces) =>
       : h("mark", text);
   });
 
+/** With the long stretches between marked words cut, so that the marks fit into `room` bytes. */
+export function abridged(pieces, room) {
+  const size = (text) => new TextEncoder().encode(text).length;
+  const lastMark = pieces.findLastIndex(({ keyword }) => keyword !== null);
+  if (size(plainText(pieces.slice(0, lastMark + 1))) <= room) return pieces;
+  return pieces.map((piece, n) => {
+    if (piece.keyword !== null || n > lastMark) return piece;
+    const [before, after] = [/^(?:\P{L}*[\w'-]+|.{0,3})/su, /(?:[\w'-]+\P{L}*|.{0,3})$/su];
+    const text = `${n ? before.exec(piece.text)[0] : ""}…${after.exec(piece.text)[0]}`;
+    return text.length < piece.text.length - 2 ? { ...piece, text } : piece;
+  });
+}
+
 export const plainText = (pieces) => pieces.map(({ text }) => text).join("");
 
-export const titleOf = (row) =>
-  row.title.length ? marked(row.title) : h("span.hint", t("hit.untitled"));
+export const titleOf = (row, room = Infinity) =>
+  row.title.length ? marked(abridged(row.title, room)) : h("span.hint", t("hit.untitled"));
 
 export function direction({ engine_rank: from, rank: to }) {
   if (from === null) return "new";

@@ -1,5 +1,6 @@
 // Choose an index from the cluster's list, or type a name where there is no list.
 
+import { loadIndices } from "../actions.js";
 import { h } from "../dom.js";
 import { t } from "../language.js";
 import { region, state, update } from "../state.js";
@@ -10,7 +11,9 @@ export function indexPicker(onPick, others = () => []) {
     update({ index: target.value.trim() });
     onPick();
   };
-  const holder = h("div.index-picker");
+  // The list is fetched as the pointer or the focus nears it, and drawn again only if it differs.
+  const refresh = () => loadIndices();
+  const holder = h("div.index-picker", { onpointerenter: refresh, onfocusin: refresh });
   return region(holder, ["indices", "index", "opened"], () => {
     const attributes = { "aria-label": t("index"), "data-focus": "index", required: true };
     if (state.indices === null || state.indices?.length === 0) {

@@ -1,14 +1,15 @@
 // Every judgement of an index, with import and export.
 
-import { searchFromBox } from "../actions.js";
+import { openComparison } from "../actions.js";
 import { h } from "../dom.js";
-import { allJudgements, judgementsOf, saveJudgements } from "../judgements.js";
+import { allJudgements, canUndo, judgementsOf, saveJudgements } from "../judgements.js";
 import { t } from "../language.js";
 import { writeLink } from "../link.js";
 import { region, state, update } from "../state.js";
-import { exportJudgements, importJudgements } from "../transfer.js";
+import { exportJudgements, fetchTitles } from "../transfer.js";
 import { choose } from "./dialog.js";
-import { gradeButtons } from "./grades.js";
+import { gradeButtons, offerUndo, undoLast } from "./grades.js";
+import { importJudgements } from "./import-dialog.js";
 import { indexPicker } from "./index-picker.js";
 import { emptyState } from "./notices.js";
 
@@ -29,18 +30,19 @@ export function judgementList() {
   const whenShown = (draw) => () => state.view === "judgements" && draw(judgementsOf(state.index));
   return h(
     "section.judgements",
-    h("div.toolbar", picker, region(h("div.toolbar.spacer"), keys, whenShown(toolbar))),
+    h("div.toolbar", picker, file, region(h("div.toolbar.spacer"), keys, whenShown(toolbar))),
     region(h("div"), keys, whenShown(list)),
   );
 }
 
+// It is never drawn again, since the file chooser may be open on it.
+const file = h("input", {
+  type: "file",
+  hidden: true,
+  onchange: () => file.files[0] && importJudgements(file.files[0]).finally(() => (file.value = "")),
+});
+
 function toolbar(judgements) {
-  const { index } = state;
-  const onchange = ({ target }) => {
-    const [file] = target.files;
-    if (file) importJudgements(index, file).finally(() => (target.value = ""));
-  };
-  const file = h("input", { type: "file", hidden: true, onchange });
   const queries = new Set(judgements.map(({ query }) => query)).size;
   const button = (name, kind, disabled, onclick) =>
     h("button", { class: kind, disabled, "data-focus": name, onclick }, t(name));
@@ -52,10 +54,12 @@ function toolbar(judgements) {
       t("judgements.queries", { count: queries }),
     ),
     h("span.spacer"),
-    file,
-    button("judgements.clear", "quiet", !judgements.length, () => removeAll(judgements)),
-    button("import", "", !index, () => file.click()),
-    button("export", "primary", !judgements.length, () => exportJudgements(index)),
+    button("undo", "quiet", !canUndo(), undoLast),
+    button("judgements.clear", "quiet", !judgements.length, () =>
+      removeAll(judgementsOf(state.index)),
+    ),
+    button("import", "", false, () => file.click()),
+    button("export", "primary", !judgements.length, () => exportJudgements(state.index)),
   ];
 }
 
@@ -65,6 +69,7 @@ async function removeAll(judgements) {
     await choose(t("judgements.clear"), body, [{ label: t("delete"), kind: "danger", value: true }])
   ) {
     saveJudgements(judgements.map((judgement) => ({ ...judgement, grade: null })));
+    offerUndo(t("judgements.removed", { count: judgements.length }));
   }
 }
 
@@ -91,16 +96,21 @@ function list(judgements) {
 }
 
 function group([query, judgements]) {
-  const search = () => {
-    update({ view: "search", tab: "compare", query, opened: true });
-    searchFromBox();
+  const search = () => openComparison(judgements[0].index, query);
+  const regrade = (judgement, grade) => {
+    saveJudgements([{ ...judgement, grade }]);
+    offerUndo(
+      grade === null
+        ? t("judgements.removed", { count: 1 })
+        : t("judgements.regraded", { from: judgement.grade, to: grade }),
+    );
   };
   const row = (judgement) =>
     h(
       "li",
       h("span.title", judgement.title || h("span.hint", t("judgements.imported"))),
       h("code.id", judgement.id),
-      gradeButtons(judgement.grade, (grade) => saveJudgements([{ ...judgement, grade }]), {
+      gradeButtons(judgement.grade, (grade) => regrade(judgement, grade), {
         focus: JSON.stringify([query, judgement.id]),
       }),
     );
@@ -114,6 +124,7 @@ function group([query, judgements]) {
   const ontoggle = ({ target }) => {
     expanded[target.open ? "add" : "delete"](query);
     if (target.open && !rows.firstChild) fill();
+    if (target.open) fetchTitles(judgements);
   };
   const relevant = judgements.filter(({ grade }) => grade > 0).length;
   return h(

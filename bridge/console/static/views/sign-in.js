@@ -8,12 +8,12 @@ import { notice } from "./notices.js";
 let asking = null;
 
 /** Resolves to `{ user, authorization }`, or null. Calls that fail together share one dialog. */
-export function askForCredentials(wereRefused) {
-  asking ??= new Promise((resolve) => ask(wereRefused, resolve)).finally(() => (asking = null));
+export function askForCredentials(refused) {
+  asking ??= new Promise((resolve) => ask(refused, resolve)).finally(() => (asking = null));
   return asking;
 }
 
-function ask(wereRefused, resolve) {
+function ask(refused, resolve) {
   const field = (name, attributes) =>
     h("label.field", t(`sign_in.${name}`), h("input", { name, ...attributes }));
   const onsubmit = (event) => {
@@ -28,9 +28,18 @@ function ask(wereRefused, resolve) {
   const form = h(
     "form.sign-in",
     { onsubmit },
-    wereRefused ? notice("error", t("sign_in.refused")) : h("p.hint", t("sign_in.body")),
-    field("user", { autocomplete: "username", autofocus: true, pattern: "[^:]*" }),
-    field("password", { type: "password", autocomplete: "current-password" }),
+    refused ? notice("error", t("sign_in.refused")) : h("p.hint", t("sign_in.body")),
+    field("user", {
+      autocomplete: "username",
+      autofocus: !refused?.user,
+      value: refused?.user,
+      pattern: "[^:]*",
+    }),
+    field("password", {
+      type: "password",
+      autocomplete: "current-password",
+      autofocus: Boolean(refused?.user),
+    }),
     h(
       "details",
       h("summary", t("sign_in.other")),

@@ -4,7 +4,7 @@ import { h } from "../dom.js";
 import { t, wording } from "../language.js";
 import { seriesColour } from "../pictures/signals.js";
 
-const ORDER = ["plan", "fetch", "parse", "read", "rank", "page"];
+const ORDER = ["plan", "fetch", "parse", "read", "rank", "model", "page"];
 
 export function timings(seconds) {
   const names = [...new Set([...ORDER, ...Object.keys(seconds)])];

@@ -1,14 +1,15 @@
 // The controls that change a search on the spot: mode, window, widening and weights.
 
-import { changeOptions } from "../actions.js";
+import { changeOptions, settled } from "../actions.js";
 import { h, refill } from "../dom.js";
 import { t } from "../language.js";
-import { signalHint, signalName, signalStyle } from "../pictures/signals.js";
+import { signalHint, signalName, signalsOf, signalStyle } from "../pictures/signals.js";
 import { region, state, update, watch } from "../state.js";
 import { choices } from "./choices.js";
 import { copy } from "./dialog.js";
 
 const MAX_WEIGHT = 1e6;
+const STEP = 0.05;
 
 const setting = (name) => state.options[name] ?? state.defaults[name];
 
@@ -43,16 +44,22 @@ export function tuning() {
       h("span", { title: t(`${name}.hint`) }, t(name)),
       choices("segments", name, values, setting(name), (value) => set(name, value)),
     ]);
-  const profile = region(h("footer"), ["result", "loading"], () => {
-    const onclick = () => copy(state.result.profile, t("copy.profile_done"));
-    return h(
-      "button",
-      { disabled: state.loading || !state.result?.profile, "data-focus": "profile", onclick },
-      t("copy.profile"),
-    );
+  // A weight that was just typed is on its way into the profile.
+  const copyProfile = async () => {
+    await settled();
+    if (state.result?.profile) copy(state.result.profile, t("copy.profile_done"));
+  };
+  const profile = region(h("footer"), ["result", "view", "index"], () => {
+    const attributes = {
+      disabled: !state.result?.profile,
+      "data-focus": "profile",
+      onclick: copyProfile,
+    };
+    const isShown = state.view !== "overview" || state.result?.index === state.index;
+    return isShown && h("button", attributes, t("copy.profile"));
   });
   const [mode, widen] = [
-    pick("mode", ["blend", "paper", "off"]),
+    pick("mode", ["blend", "deep", "paper", "off"]),
     pick("widen", ["never", "sparse", "always"]),
   ];
   return h("aside.tuning.card", heading, mode, widen, fields(), profile);
@@ -101,13 +108,13 @@ function windowField() {
 
 function weightFields(language) {
   const defaults = state.defaults.weights[language];
-  const isUsed = setting("mode") === "blend";
+  const isUsed = ["blend", "deep"].includes(setting("mode"));
   const field = (name) => {
     const usual = defaults[name];
     const value = state.options.weights?.[language]?.[name] ?? usual;
     const label = signalName(name);
     const apply = (weight) => {
-      slider.value = weight;
+      align(weight);
       row.classList.toggle("changed", weight !== usual);
       setWeight(language, name, weight);
     };
@@ -124,15 +131,22 @@ function weightFields(language) {
     );
     const slider = h("input", {
       type: "range",
-      min: Math.floor(Math.min(0, usual, value)),
-      max: Math.ceil(Math.max(2, ...Object.values(defaults).map((weight) => 2 * weight), value)),
-      step: 0.05,
-      value,
+      step: STEP,
       "aria-label": label,
       "data-focus": `slider.${name}`,
       oninput: () => (number.value = slider.value),
       onchange: () => apply(slider.valueAsNumber),
     });
+    // A slider's steps count from its minimum, which must lie a whole number of them from the weight.
+    const align = (weight) => {
+      const steps = Math.floor((weight - Math.min(0, usual, weight)) / STEP + 1e-9);
+      slider.min = (weight - steps * STEP).toFixed(6);
+      slider.max = Math.ceil(
+        Math.max(2, 2 * usual, weight, ...state.setup.signals.map((n) => 2 * defaults[n])),
+      );
+      slider.value = weight;
+    };
+    align(value);
     const attributes = {
       class: value === usual ? "" : "changed",
       title: signalHint(name),
@@ -145,6 +159,6 @@ function weightFields(language) {
     "fieldset.weights",
     { disabled: !isUsed },
     h("legend", t(`weights.${language}`)),
-    isUsed ? Object.keys(state.setup.signals).map(field) : h("p.hint", t("weights.unused")),
+    isUsed ? signalsOf(setting("mode")).map(field) : h("p.hint", t("weights.unused")),
   );
 }
