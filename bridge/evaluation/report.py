@@ -33,13 +33,14 @@ class Estimate:
     high: float | None
 
     @classmethod
-    def of(cls, values: Sequence[float]) -> "Estimate":
+    def of(cls, values: Sequence[float], least: float = -1.0) -> "Estimate":
+        """A measure lies between 0 and 1, and a change in one between -1 and 1."""
         mean = float(np.mean(values))
         if len(values) < 2:
             return cls(mean, None, None)
         error = np.std(values, ddof=1) / np.sqrt(len(values))
         margin = float(stdtrit(len(values) - 1, 0.975) * error)
-        return cls(mean, mean - margin, mean + margin)
+        return cls(mean, max(least, mean - margin), min(1.0, mean + margin))
 
     def as_change(self) -> str:
         interval = "" if self.low is None else f" ({self.low:+.3f} to {self.high:+.3f})"
@@ -92,7 +93,7 @@ def compare(collection: Collection, runs: Mapping[str, Run]) -> Report:
         won = [mover for mover in movers if mover.after > mover.before + 1e-9]
         lost = [mover for mover in reversed(movers) if mover.after < mover.before - 1e-9]
         modes[mode] = ModeReport(
-            {name: Estimate.of(list(table.values())) for name, table in values.items()},
+            {name: Estimate.of(list(table.values()), 0.0) for name, table in values.items()},
             {
                 name: Estimate.of([value - base[name][id] for id, value in table.items()])
                 for name, table in values.items()

@@ -26,6 +26,7 @@ def test_measures_match_a_calculation_by_hand_and_an_empty_result_counts():
     )
     assert (blend.won, blend.lost, blend.won_most[0].query) == (1, 0, "one")
     assert blend.changes["nDCG@10"].low < 0 < blend.changes["nDCG@10"].mean
+    assert (blend.measures["nDCG@10"].low, blend.measures["nDCG@10"].high) == (0, 1)
 
 
 @given(st.lists(st.integers(0, 3), min_size=2, max_size=40), st.integers(1, 40))

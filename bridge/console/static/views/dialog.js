@@ -24,6 +24,7 @@ export function openDialog(title, body, { wide = false, onclose = () => {} } = {
   });
   document.body.append(dialog);
   dialog.showModal();
+  dialog.scrollTop = 0; // the focus may have scrolled the heading away
   return dialog;
 }
 

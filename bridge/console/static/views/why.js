@@ -51,7 +51,7 @@ function matches({ explanation, rules }, row) {
     const { senses } = explanation.keywords.find(({ word }) => word === finding.keyword);
     const sense = finding.how.endsWith("synonym") && senses.find(({ chosen }) => chosen);
     const gloss = sense && h("small", t("found.sense", { gloss: sense.gloss.split(";")[0] }));
-    return h("li", { class: finding.how }, found(finding), gloss);
+    return h("li", { class: finding.how === "missing" ? "missing" : "" }, found(finding), gloss);
   };
   const points = row.parts.rules ?? 0;
   return [
