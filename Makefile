@@ -4,7 +4,8 @@ BIN := $(VENV)/bin
 
 .PHONY: demo test lint install lock
 
-demo: install
+demo:
+	@$(PYTHON) scripts/install.py $(VENV)
 	$(BIN)/sensebridge demo
 
 test: lint
@@ -17,10 +18,8 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-install: $(VENV)/.installed
-
-$(VENV)/.installed: pyproject.toml requirements.lock
-	$(PYTHON) scripts/install.py $(VENV)
+install:
+	@$(PYTHON) scripts/install.py $(VENV) dev
 
 # Pin every dependency again, after a change to pyproject.toml.
 lock: install

@@ -22,17 +22,16 @@ from benchmarks.markdown import print_table
 from benchmarks.reranker import Reranker
 from benchmarks.timing import Client, cpu_seconds, memory
 from bridge import Hit, Rescorer
-from bridge.config import CROSS_ENCODERS
 from bridge.evaluation.measures import ndcg
+from bridge.languages import language_of
 from bridge.models import load_encoder
-from bridge.text.folding import language_of
 from tests.support.serve import Serve
 
 WAYS = ("Engine", "`blend`", "`deep`", "Reranker")
 GROUPS = {"Titles": SHORT_SETS, "Abstracts and pages": [s for s in SETS if s not in SHORT_SETS]}
 COMPARED_QUERIES = 10
 
-reranker = functools.cache(lambda language: Reranker(CROSS_ENCODERS[language]))
+reranker = functools.cache(lambda language: Reranker(language.cross_encoder))
 
 
 def one_query(url, proxies, request, text, language):
@@ -60,7 +59,7 @@ def agreement(rescorer, language, text, found):
     sources = [(hit["_source"], hit["_score"]) for hit in found]
     hits = [Hit(s.get("title") or "", s.get("text") or "", score) for s, score in sources]
     texts = list(rescorer.rank(text, hits, mode="deep").read.values())
-    read = load_encoder(CROSS_ENCODERS[language], "cross-encoder").read
+    read = load_encoder(language.cross_encoder, "cross-encoder").read
     return [read(text, t).values.item() for t in texts], reranker(language).logits(text, texts)
 
 
@@ -71,10 +70,10 @@ def measure(data, url, queries):
         Serve("--upstream", url) as blend,
         Serve("--upstream", url, "--mode", "deep", "--workers", 2) as deep,
     ):
-        for (name, _), (collection, target) in opened.items():
+        for (name, _), (collection, testbed) in opened.items():
             language = language_of(" ".join(collection.queries.values()))
             for number, (query, text) in enumerate(collection.queries.items()):
-                request, grades = target.request(collection, query), collection.grades[query]
+                request, grades = testbed.request(collection, query), collection.grades[query]
                 ways, found = one_query(url, (blend, deep), request, text, language)
                 for way, (ids, cpu) in ways.items():
                     gains = [grades.get(id, 0) for id in ids]
@@ -86,7 +85,7 @@ def measure(data, url, queries):
     for language, pairs in logits.items():
         errors = np.abs(np.concatenate([np.subtract(*pair) for pair in pairs]))
         print(
-            f"{language}: logits differ by {errors.mean():.2f}, at most {errors.max():.2f}. "
+            f"{language.code}: logits differ by {errors.mean():.2f}, at most {errors.max():.2f}. "
             f"Spearman {np.nanmean([spearmanr(*pair).statistic for pair in pairs]):.3f}."
         )
     return {key: np.mean(values, axis=0) for key, values in results.items()}

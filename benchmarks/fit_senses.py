@@ -21,9 +21,9 @@ from bridge.lexicon import Lexicon
 from bridge.lexicon.arrays import Floats
 from bridge.lexicon.build import build_lexicon
 from bridge.lexicon.corpora import Corpora, read_corpora
-from bridge.lexicon.semcor import Document
+from bridge.lexicon.semcor import TaggedDocument
 from bridge.lexicon.wordnet import Sense, WordNet
-from bridge.local.language import corpora
+from bridge.local.language_data import corpora
 from bridge.wsd.default import WEIGHTS, candidates, features
 
 # Press, hobbies, government, mystery, humour, and part of the learned texts.
@@ -56,11 +56,13 @@ def without(sources: Corpora, held_out: Iterable[str]) -> Corpora:
     return dataclasses.replace(sources, wordnet=wordnet, semcor=kept)
 
 
-def uses(documents: Iterable[Document]) -> Counter[int | None]:
+def uses(documents: Iterable[TaggedDocument]) -> Counter[int | None]:
     return Counter(token.sense for text in documents for sentence in text for token in sentence)
 
 
-def examples(lexicon: Lexicon, wordnet: WordNet, text: Document) -> Iterator[tuple[Floats, int]]:
+def examples(
+    lexicon: Lexicon, wordnet: WordNet, text: TaggedDocument
+) -> Iterator[tuple[Floats, int]]:
     """For each ambiguous tagged word: its senses' features, and which sense is right."""
     tokens = [token for sentence in text for token in sentence]
     words = [token.form for token in tokens]

@@ -44,8 +44,8 @@ parsed = functools.cache(parse_question)
 def collect(data, url):
     with judged_sets(data, url, MAX_QUERIES) as opened:
         return {
-            key: runs.judged_windows(collection, target, runs.settings_for(target))
-            for key, (collection, target) in opened.items()
+            key: runs.judged_windows(collection, testbed, runs.settings_for(testbed))
+            for key, (collection, testbed) in opened.items()
         }
 
 

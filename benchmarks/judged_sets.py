@@ -3,7 +3,7 @@
 import contextlib
 
 from bridge.evaluation.collection_files import read_collection
-from bridge.evaluation.target import open_target
+from bridge.evaluation.testbed import open_testbed
 
 SHORT_SETS = ("qbqtc-early", "afqmc", "oppo-xiaobu", "banking77", "dbpedia-titles")
 SETS = (*SHORT_SETS, "dureader", "drcd", "cranfield", "scifact")
@@ -21,6 +21,6 @@ def judged_sets(data, url, max_queries=None, analyses=ANALYSES):
             collection = read_collection(data / "ranking" / name).sample(max_queries)
             for analysis in analyses:
                 where = {"analysis": analysis, "judged_only": name in JUDGED_ONLY}
-                target = stack.enter_context(open_target(collection, url, **where))
-                opened[name, analysis] = collection, target
+                testbed = stack.enter_context(open_testbed(collection, url, **where))
+                opened[name, analysis] = collection, testbed
         yield opened

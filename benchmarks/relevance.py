@@ -21,7 +21,7 @@ from bridge.evaluation import runs
 from bridge.evaluation.collection import Collection
 from bridge.evaluation.collection_files import read_collection
 from bridge.evaluation.report import MAIN_MEASURE, MEASURES, Run, compare
-from bridge.evaluation.target import open_target
+from bridge.evaluation.testbed import open_testbed
 from tests.support.serve import Serve
 
 HTTP_MODES = ("off", "paper", "blend", "deep")
@@ -29,10 +29,10 @@ PAPER_RUNS = ("off", "widened", "widened-paper", "paper", "blend", "overlap", "w
 KNOWN_ITEMS, DOCUMENT_QUERIES, MAX_QUERIES = 300, 100, 1000
 
 
-def through_proxy(proxy, collection, target, modes=HTTP_MODES):
+def through_proxy(proxy, collection, testbed, modes=HTTP_MODES):
     results = {mode: Run() for mode in modes}
     for query in collection.queries:
-        request = target.request(collection, query)
+        request = testbed.request(collection, query)
         for mode, run in results.items():
             headers = {**request.headers, "X-Sensebridge-Mode": mode}
             url = proxy.url + request.target
@@ -47,8 +47,8 @@ def every_set(data, url, proxy):
         for analysis in ANALYSES:
             rows, gains = [], []
             for name in SETS:
-                collection, target = opened[name, analysis]
-                off, paper, blend, deep = through_proxy(proxy, collection, target).values()
+                collection, testbed = opened[name, analysis]
+                off, paper, blend, deep = through_proxy(proxy, collection, testbed).values()
                 gains.append([mode.changes[MAIN_MEASURE].mean for mode in (paper, blend, deep)])
                 rows.append(
                     [
@@ -76,8 +76,8 @@ def every_set(data, url, proxy):
 
         rows = []
         for name in ("dureader", "cranfield", "scifact"):
-            collection, target = opened[name, "tuned"]
-            modes = through_proxy(proxy, known_items(collection), target, ("off", "blend", "deep"))
+            collection, testbed = opened[name, "tuned"]
+            modes = through_proxy(proxy, known_items(collection), testbed, ("off", "blend", "deep"))
             rows.append([name, *(f"{mode.measures['MRR'].mean:.3f}" for mode in modes.values())])
         print_table(
             "MRR of a document searched by its title", ["Set", "Engine", "`blend`", "`deep`"], rows
@@ -85,10 +85,10 @@ def every_set(data, url, proxy):
 
         rows = []
         for name in SETS:
-            collection, target = opened[name, "default"]
+            collection, testbed = opened[name, "default"]
             collection = collection.sample(DOCUMENT_QUERIES)
-            searched = through_proxy(proxy, collection, target, ("blend", "deep")).values()
-            values = as_documents(proxy, url, collection, target)
+            searched = through_proxy(proxy, collection, testbed, ("blend", "deep")).values()
+            values = as_documents(proxy, url, collection, testbed)
             rows.append([name, *values, *(mode.measures[MAIN_MEASURE].mean for mode in searched)])
         rows.append(["Mean", *map(mean, list(zip(*rows, strict=True))[1:])])
         header = [
@@ -103,11 +103,11 @@ def every_set(data, url, proxy):
         print_table("nDCG@10 through the rerank API", header, shown)
 
 
-def as_documents(proxy, url, collection, target):
+def as_documents(proxy, url, collection, testbed):
     """The engine's top 100 through the rerank API, shuffled, as texts with no title or score."""
     results = {mode: Run() for mode in ("off", "blend", "deep")}
     for query, text in collection.queries.items():
-        request = target.request(collection, query)
+        request = testbed.request(collection, query)
         answer = urllib3.request("POST", url + request.target, json=json.loads(request.body))
         hits = answer.json()["hits"]["hits"]
         results["off"].documents[query] = [hit["_id"] for hit in hits]
@@ -136,9 +136,9 @@ def known_items(collection):
 def paper_runs(data, url, index):
     for name in ("qbqtc-early", "dureader"):
         collection = read_collection(data / "ranking" / name)
-        with open_target(collection, url, index=index) as target:
-            settings = runs.settings_for(target)
-            results = {m: runs.run_mode(m, collection, target, settings) for m in PAPER_RUNS}
+        with open_testbed(collection, url, index=index) as testbed:
+            settings = runs.settings_for(testbed)
+            results = {m: runs.run_mode(m, collection, testbed, settings) for m in PAPER_RUNS}
         rows = [
             [f"`{mode}`", *(f"{estimate.mean:.3f}" for estimate in report.measures.values())]
             for mode, report in compare(collection, results).modes.items()

@@ -22,7 +22,7 @@ from benchmarks.markdown import print_table
 from benchmarks.timing import Client, interleave, memory
 from bridge import Hit, Rescorer
 from bridge.evaluation.collection_files import read_collection
-from bridge.evaluation.target import open_target
+from bridge.evaluation.testbed import open_testbed
 from bridge.ranking import supports
 from tests.support.serve import Serve
 
@@ -184,9 +184,9 @@ def main(data, url, web_index, questions, only):
     asked = [row["text"] for row in ingest.read(data / "scale" / "questions.jsonl")]
     random.Random(0).shuffle(asked)
     claims = read_collection(data / "ranking" / "scifact")
-    with open_target(claims, url) as target:
+    with open_testbed(claims, url) as testbed:
         web = Corpus("web-500k", url, web_index, asked[:questions])
-        scifact = Corpus("scifact", url, target.index, list(claims.queries.values()))
+        scifact = Corpus("scifact", url, testbed.index, list(claims.queries.values()))
         for corpus in (web, scifact):
             # A server that has not compiled its hot code yet would flatter the proxy.
             search = corpus.search(Client(url), 100)

@@ -15,9 +15,9 @@ from benchmarks.markdown import print_table
 from bridge.evaluation.collection_files import read_collection
 from bridge.evaluation.measures import MAIN_MEASURE
 from bridge.evaluation.report import Run, compare
+from bridge.languages import language_of_word
 from bridge.lexicon import load_lexicon
 from bridge.ranking import content_words
-from bridge.text.folding import language_of
 from tests.support.catalogue import temporary_index
 from tests.support.serve import Serve
 
@@ -29,7 +29,7 @@ def blind_rules(collection):
     lexicon = load_lexicon()
     words = {word.lower() for text in collection.queries.values() for word in content_words(text)}
     for word in sorted(filter(str.isalpha, words)):
-        language = language_of(word)
+        language = language_of_word(word).code
         others = {w for synset in lexicon.senses(word) for w in lexicon.lemmas(synset, language)}
         if plain := sorted(w for w in others - {word} if w.replace(" ", "").isalpha()):
             yield f"{word} => {', '.join([word, *plain])}"

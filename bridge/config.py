@@ -20,21 +20,15 @@ from bridge.errors import SensebridgeError
 MAX_WINDOW = 1000
 MIB = 1024 * 1024
 
-CROSS_ENCODERS = {
-    "zh": "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1",
-    "en": "cross-encoder/ms-marco-MiniLM-L6-v2",
-}
-SENTENCE_ENCODERS = {"zh": "", "en": "sentence-transformers/all-MiniLM-L6-v2"}
 DEEP_TOKENS = 1600
 PLACEHOLDER = "{{query}}"
 
 ModeName = Literal["blend", "deep", "paper", "off"]
 Widen = Literal["never", "sparse", "always"]
-Window = Annotated[int, Meta(ge=1, le=MAX_WINDOW)]
+WindowSize = Annotated[int, Meta(ge=1, le=MAX_WINDOW)]
 WeightTable = dict[str, dict[str, Annotated[float, Meta(ge=-1e6, le=1e6)]]]
 Name = Annotated[str, Meta(min_length=1)]
 FieldName = Annotated[str, Meta(min_length=1, pattern=r"^[^*^]*$")]
-ModelTable = dict[Literal["zh", "en"], str]
 Positive = Annotated[int, Meta(ge=1)]
 Seconds = Annotated[float, Meta(gt=0)]
 
@@ -99,7 +93,7 @@ class Profile(Struct, frozen=True, forbid_unknown_fields=True):
     """Names or `*` patterns, separated by commas."""
     mode: ModeName | None = None
     """By default, the settings'."""
-    window: Window = 100
+    window: WindowSize = 100
     title: FieldName | None = None
     """By default, worked out from the search and its hits."""
     body: tuple[FieldName, ...] | None = None
@@ -113,9 +107,9 @@ class Profile(Struct, frozen=True, forbid_unknown_fields=True):
     preference: bool = True
     """Whether every page of a search is held to the same replicas."""
     deep_tokens: Annotated[int, Meta(ge=1, le=100_000)] = DEEP_TOKENS
-    cross_encoders: ModelTable = {}
-    """Each a name on Hugging Face, a folder, or empty for none. So are `sentence_encoders`."""
-    sentence_encoders: ModelTable = {}
+    cross_encoders: dict[str, str] = {}
+    """By language: a name on Hugging Face, a folder, or empty for none. So is the next."""
+    sentence_encoders: dict[str, str] = {}
     reranker: Service | None = None
     """In place of those."""
     template: str | None = None

@@ -1,4 +1,7 @@
-"""Make the virtual environment. It is safe to interrupt, and to run twice at once."""
+"""Make the virtual environment. It is safe to interrupt, and to run twice at once.
+
+python scripts/install.py FOLDER [dev]
+"""
 
 import fcntl
 import subprocess
@@ -9,9 +12,9 @@ from pathlib import Path
 if sys.version_info < (3, 11):  # noqa: UP036
     sys.exit("Sensebridge needs Python 3.11 or newer. Try: make PYTHON=python3.11")
 
-folder = Path(sys.argv[1])
+folder, extra = Path(sys.argv[1]), "".join(sys.argv[2:])
 folder.mkdir(exist_ok=True)
-done = folder / ".installed"
+done = folder / f".installed{extra and '-'}{extra}"
 inputs = [Path("pyproject.toml"), Path("requirements.lock")]
 
 with (folder / ".install-lock").open("w") as lock:
@@ -20,6 +23,8 @@ with (folder / ".install-lock").open("w") as lock:
         venv.create(folder, with_pip=True, symlinks=True)
         # pip, not a faster installer, so that the user's mirror and certificate settings hold.
         pip = [folder / "bin" / "python", "-m", "pip", "install", "--disable-pip-version-check"]
-        if subprocess.call([*pip, "--no-compile", "-c", inputs[1], "-e", ".[dev]"]):
+        if subprocess.call(
+            [*pip, "--no-compile", "-c", inputs[1], "-e", f".[{extra}]" if extra else "."]
+        ):
             sys.exit("The dependencies could not be installed; pip gives the cause above.")
         done.touch()

@@ -37,6 +37,11 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except SensebridgeError as error:
             raise click.ClickException(str(error)) from error
+        except ModuleNotFoundError as error:
+            raise click.ClickException(
+                f"This needs the package `{error.name}`, which is not installed. The container "
+                "image has only what `serve` needs; `pip install .` gives every command."
+            ) from error
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

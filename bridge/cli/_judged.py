@@ -11,7 +11,7 @@ import click
 if TYPE_CHECKING:
     from bridge.config import Settings
     from bridge.evaluation.collection import Collection
-    from bridge.evaluation.target import Target
+    from bridge.evaluation.testbed import Testbed
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _OPTIONS = (
@@ -60,11 +60,11 @@ def open_judged(
     max_queries: int | None,
     config: Path | None,
     **where: Any,
-) -> Iterator[tuple["Collection", "Target", "Settings"]]:
+) -> Iterator[tuple["Collection", "Testbed", "Settings"]]:
     from bridge.config import load_settings
     from bridge.evaluation.collection_files import read_collection
     from bridge.evaluation.runs import settings_for
-    from bridge.evaluation.target import open_target
+    from bridge.evaluation.testbed import open_testbed
 
     collection = read_collection(
         path, queries=queries, corpus=corpus, split=split, encoding=encoding
@@ -76,5 +76,5 @@ def open_judged(
             err=True,
         )
     profile = load_settings(config).profile_for(where["index"] or "*")
-    with open_target(collection, profile=profile, **where) as target:
-        yield collection.sample(max_queries), target, settings_for(target, config)
+    with open_testbed(collection, profile=profile, **where) as testbed:
+        yield collection.sample(max_queries), testbed, settings_for(testbed, config)

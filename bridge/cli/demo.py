@@ -1,5 +1,9 @@
+import contextlib
 import json
 import shlex
+import subprocess
+import sys
+from collections.abc import Iterator
 from importlib.resources import files as package_files
 from pathlib import Path
 from typing import Any
@@ -41,8 +45,8 @@ def command(files: tuple[Path, ...], query: str | None, port: int | None) -> Non
         first = next(ingest.read(sources, on_reject=lambda _: None), {})
         own = str(first.get("title") or first.get("text") or "")[:40]
         queries = (query,) if query else (own,) if files else SAMPLE_QUERIES
-        click.echo("Starting OpenSearch ...", err=True)
-        with Node(heap="1g") as node:
+        click.echo("Starting OpenSearch, and preparing the language data ...", err=True)
+        with _setup_meanwhile() as setup, Node(heap="1g") as node:
             with terminal.progress_display() as show:
                 summary = ingest.load(sources, node.url, INDEX, on_progress=show)
             if not summary.ok:
@@ -52,10 +56,24 @@ def command(files: tuple[Path, ...], query: str | None, port: int | None) -> Non
                     )
                 )
             click.echo(f"Loaded {summary.indexed:,} documents. Starting the proxy ...", err=True)
+            if setup.poll() is None:
+                click.echo("The first time, its lexicon takes a minute to compile.", err=True)
+            setup.wait()
             settings = Settings(upstream=(node.url,), port=port, log_level="warning")
             serve(settings, ready=lambda url: _introduce(node.url, url, queries))
     except ingest.IngestError as error:
         raise SensebridgeError(terminal.printable(str(error))) from error
+
+
+@contextlib.contextmanager
+def _setup_meanwhile() -> Iterator[subprocess.Popen[bytes]]:
+    """On another core. If it fails, the proxy meets the same fault and reports it."""
+    command = [sys.executable, "-P", "-m", "bridge", "setup"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as setup:
+        try:
+            yield setup
+        finally:
+            setup.kill()
 
 
 def _introduce(cluster: str, proxy: str, queries: tuple[str, ...]) -> None:

@@ -12,7 +12,7 @@ MAX_SHOWN_CHARS = 500_000
 
 
 @dataclass(frozen=True)
-class Answer:
+class ShownAnswer:
     status: int
     text: str
     truncated: bool
@@ -22,7 +22,7 @@ class Answer:
     """The line of the request's body that it blames, from 1."""
 
 
-def read_answer(response: Response) -> Answer:
+def read_answer(response: Response) -> ShownAnswer:
     body = response.body
     # Formatting never decodes a value, so 1.10 and long integers are shown as they were sent.
     with suppress(msgspec.DecodeError, RecursionError):
@@ -31,6 +31,6 @@ def read_answer(response: Response) -> Answer:
     reason, line = (
         blame(member(parse(response), "error")) if response.status >= 400 else (None,) * 2
     )
-    return Answer(
+    return ShownAnswer(
         response.status, text[:MAX_SHOWN_CHARS], len(text) > MAX_SHOWN_CHARS, reason, line
     )

@@ -16,7 +16,7 @@ from multidict import CIMultiDict
 from bridge import ranking
 from bridge.config import DEFAULT_PROFILE, MAX_WINDOW, MIB, Profile
 from bridge.console import overview, transfer
-from bridge.console.answer import Answer, read_answer
+from bridge.console.answer import ShownAnswer, read_answer
 from bridge.console.calls import (
     QueryCall,
     SearchCall,
@@ -111,7 +111,7 @@ class Api:
         ranking.check_weights(call.options.weights or {})
         asked = Asked(await self._request(typed, incoming), call.options, call.template, sample)
         compared = await compare(self.searcher, asked)
-        if isinstance(compared, Answer):
+        if isinstance(compared, ShownAnswer):
             return {"request": typed, "answer": compared}
         return {"request": typed, **vars(compared), "question": call.query or compared.question}
 

@@ -9,8 +9,8 @@ from typing import Any
 from msgspec import structs
 
 from bridge.config import Profile, Settings
-from bridge.console.answer import Answer, read_answer
-from bridge.console.listing import Row, against, list_hits
+from bridge.console.answer import ShownAnswer, read_answer
+from bridge.console.listing import ListedHit, against, list_hits
 from bridge.console.profiles import controls
 from bridge.console.scores import score_parts
 from bridge.console.trust import check_allowed
@@ -30,7 +30,7 @@ from bridge.search.rescorers import Rescorers
 
 @dataclass(frozen=True)
 class Comparison:
-    answer: Answer
+    answer: ShownAnswer
     options: Options
     """With which a client gets that answer."""
     index: str
@@ -47,8 +47,8 @@ class Comparison:
     widened: bool
     start: int
     total: Any
-    engine: list[Row]
-    rescored: list[Row]
+    engine: list[ListedHit]
+    rescored: list[ListedHit]
     seconds: Mapping[Stage, float]
     explanation: Explanation | None
     """Without its titles, since the rows explain themselves."""
@@ -93,7 +93,7 @@ def configured(settings: Settings, outcome: Outcome, names: Sequence[str]) -> Pr
     return next(own, settings.profile_for(names[0]))
 
 
-async def compare(searcher: Searcher, asked: Asked) -> Comparison | Answer:
+async def compare(searcher: Searcher, asked: Asked) -> Comparison | ShownAnswer:
     """Only the cluster's answer if it refuses, so that such a caller learns nothing of profiles."""
     settings, rescorers = searcher.settings, searcher.rescorers
     outcome = await searcher.search(asked.request, options := asked.options)

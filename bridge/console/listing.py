@@ -27,7 +27,7 @@ class Piece:
 
 
 @dataclass(frozen=True)
-class Row:
+class ListedHit:
     index: str | None
     id: str | None
     title: list[Piece]
@@ -47,10 +47,10 @@ class Row:
 
 @dataclass(frozen=True)
 class Listing:
-    rows: list[Row]
+    rows: list[ListedHit]
     """The window, and whatever else is on the page."""
-    engine: list[Row]
-    rescored: list[Row]
+    engine: list[ListedHit]
+    rescored: list[ListedHit]
     total: Any
 
 
@@ -74,11 +74,11 @@ def list_hits(
     page = dict(enumerate(member(found, "hits") or (), start))
     positions = [order[place] if place < len(order) else place for place in page]
     findings = explain({at for at in (*page, *positions) if at < len(order)})
-    rows: dict[int, Row] = {}
+    rows: dict[int, ListedHit] = {}
     for rank, (at, score) in enumerate(result.order, 1):
         hit, name = result.hits[at], msgspec.json.decode(result.raw_hits[at], type=_Name)
         own = findings.get(at) or Findings([], [], hit.body[:MAX_TITLE_CHARS], [])
-        rows[at] = Row(
+        rows[at] = ListedHit(
             name.index,
             name.id,
             _pieces(hit.title, own.title_marks),
@@ -133,10 +133,10 @@ def _fields_of(page: Sequence[Any], profile: Profile) -> Fields:
     return Fields((profile.title,) if profile.title else title, own_body)
 
 
-def _unranked(hit: Any, rank: int, fields: Fields) -> Row:
+def _unranked(hit: Any, rank: int, fields: Fields) -> ListedHit:
     columns = read_columns([_values(hit)], ["", *fields.title, *fields.body], MAX_TITLE_CHARS)
     title, body = (_pieces(joined(columns, names, MAX_TITLE_CHARS)[0], ()) for names in fields)
-    return Row(
+    return ListedHit(
         member(hit, "_index"), member(hit, "_id"), title, body, rank, rank, member(hit, "_score")
     )
 

@@ -14,7 +14,7 @@ Floats = NDArray[np.float64]
 
 SHARPNESS = 10
 """How steeply a lead in score turns into a lead in rank."""
-DEPTH = 40
+FITTED_HITS = 40
 """Hits that neither the engine nor the words put this high hardly ever reach the first page."""
 _PROMISING = {"engine": 1, "keywords": 1, "feedback": 0.5, "meaning": 0.5, "cross_encoder": 1}
 
@@ -27,7 +27,7 @@ class Example:
     signals: Floats
     """(hits, signals), in the order of `names`."""
     names: Sequence[str]
-    promise: Floats
+    rough_scores: Floats
     """A rough score, to leave out of the fit the hits that have no chance."""
     grades: Floats
     ideal: float
@@ -37,9 +37,9 @@ class Example:
     def of(cls, ranking: Ranking, grades: Sequence[float], judged: Sequence[float]) -> "Example":
         """`grades` are the ranked hits', in the engine's order; `judged` are all of the query's."""
         signals, names = np.array(list(ranking.signals.values())).T, list(ranking.signals)
-        promise = signals @ _vector(_PROMISING, names)
+        rough_scores = signals @ _vector(_PROMISING, names)
         gains = np.maximum(np.array(grades, float), 0)
-        return cls(ranking.language, signals, names, promise, gains, ideal_dcg(judged))
+        return cls(ranking.language, signals, names, rough_scores, gains, ideal_dcg(judged))
 
     def ndcg(self, weights: Weights) -> float:
         scores = self.signals @ _vector(weights[self.language], self.names)
@@ -96,7 +96,7 @@ class _Batch:
         leads, owners = [], []
         gains: list[float] = []
         for example in examples:
-            top = np.argsort(-example.promise, kind="stable")[:DEPTH]
+            top = np.argsort(-example.rough_scores, kind="stable")[:FITTED_HITS]
             signals, grades = example.signals[top], example.grades[top]
             for hit in grades.nonzero()[0]:
                 leads.append(np.delete(signals, hit, axis=0) - signals[hit])

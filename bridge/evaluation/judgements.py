@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from bridge.errors import SensebridgeError
-from bridge.evaluation.formats import Row, as_number, lines, nested, tables
+from bridge.evaluation.formats import GradedRow, as_number, lines, nested, tables
 from ingest.documents import were_floats
 from ingest.values import is_placeholder
 
@@ -73,7 +73,7 @@ def plain_query(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
-def _rows(text: str, name: str) -> Iterable[Row]:
+def _rows(text: str, name: str) -> Iterable[GradedRow]:
     split: Sequence[str] = io.StringIO(text, newline="").readlines()
     if rows := nested.read(text, name) or tables.read(split, name) or lines.read(split, name):
         return rows
@@ -83,7 +83,7 @@ def _rows(text: str, name: str) -> Iterable[Row]:
     )
 
 
-def _grade(row: Row) -> float:
+def _grade(row: GradedRow) -> float:
     """The judges' mean."""
     numbers = []
     for cell in (cell for cell in row.grades if not is_placeholder(cell)):

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from scipy.special import stdtrit
 
 from bridge.evaluation.collection import Collection
 from bridge.evaluation.measures import MAIN_MEASURE, MEASURES
@@ -39,12 +38,22 @@ class Estimate:
         if len(values) < 2:
             return cls(mean, None, None)
         error = np.std(values, ddof=1) / np.sqrt(len(values))
-        margin = float(stdtrit(len(values) - 1, 0.975) * error)
+        margin = float(_student_95(len(values) - 1) * error)
         return cls(mean, max(least, mean - margin), min(1.0, mean + margin))
 
     def as_change(self) -> str:
         interval = "" if self.low is None else f" ({self.low:+.3f} to {self.high:+.3f})"
         return f"{self.mean:+.3f}{interval}"
+
+
+def _student_95(freedom: int) -> float:
+    """The t with 95% of Student's distribution between -t and t. SciPy would add 110 MB to serving.
+
+    With t = sqrt(freedom) * tan(angle), the density goes as cos(angle) ** (freedom - 1).
+    """
+    angles = np.linspace(0, min(np.pi / 2, 10 / freedom**0.5), 2001)
+    below = np.cumsum(np.cos(angles[1:] - angles[1] / 2) ** (freedom - 1))
+    return float(freedom**0.5 * np.tan(np.interp(0.95 * below[-1], below, angles[1:])))
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from bridge.evaluation.collection import Collection
 from bridge.evaluation.fitting import Example
 from bridge.evaluation.report import Run
 from bridge.evaluation.searching import Identified, found_ids, search_whole
-from bridge.evaluation.target import Target
+from bridge.evaluation.testbed import Testbed
 from bridge.local.cache import console
 from bridge.protocol.fields import Fields
 from bridge.protocol.messages import Reason
@@ -46,15 +46,15 @@ MODES: Mapping[str, Options] = {
 }
 
 
-def settings_for(target: Target, config: Path | None = None) -> Settings:
+def settings_for(testbed: Testbed, config: Path | None = None) -> Settings:
     """The user's profiles, with nothing that would keep a search from being rescored."""
     ca = os.environ.get("SENSEBRIDGE_CA_CERT") or None
     name = os.environ.get("SENSEBRIDGE_TLS_NAME") or None
     tls: dict[str, Any] = {"upstream_ca": ca, "upstream_tls_name": name}
-    return load_settings(config, upstream=target.url, indices="*", max_backlog=1e9, **tls)
+    return load_settings(config, upstream=testbed.url, indices="*", max_backlog=1e9, **tls)
 
 
-def run_mode(mode: str, collection: Collection, target: Target, settings: Settings) -> Run:
+def run_mode(mode: str, collection: Collection, testbed: Testbed, settings: Settings) -> Run:
     run = Run()
 
     def record(query: str, outcome: Outcome, ids: list[str]) -> None:
@@ -68,7 +68,7 @@ def run_mode(mode: str, collection: Collection, target: Target, settings: Settin
             ids = sorted(ids, key=lambda id: -scores.get(id, -1))
         run.documents[query] = list(dict.fromkeys(ids))
 
-    run.fields = asyncio.run(_search_all(mode, collection, target, settings, record))
+    run.fields = asyncio.run(_search_all(mode, collection, testbed, settings, record))
     return run
 
 
@@ -94,9 +94,9 @@ def every_signal(weights: Weights | None = None, mode: Mode = "blend") -> Weight
 
 
 def judged_windows(
-    collection: Collection, target: Target, settings: Settings, mode: Mode = "blend"
+    collection: Collection, testbed: Testbed, settings: Settings, mode: Mode = "blend"
 ) -> list[Judged]:
-    found, weights = [], every_signal(settings.profile_for(target.index).weights, mode)
+    found, weights = [], every_signal(settings.profile_for(testbed.index).weights, mode)
 
     def record(query: str, outcome: Outcome, _: Sequence[str]) -> None:
         result, grades = outcome.result, collection.grades[query]
@@ -106,14 +106,14 @@ def judged_windows(
             example = Example.of(result.ranking, window, list(grades.values()))
             found.append(Judged(result.question, result.hits, example))
 
-    asyncio.run(_search_all(mode, collection, target, settings, record, weights))
+    asyncio.run(_search_all(mode, collection, testbed, settings, record, weights))
     return found
 
 
 async def _search_all(
     mode: str,
     collection: Collection,
-    target: Target,
+    testbed: Testbed,
     settings: Settings,
     record: Callable[[str, Outcome, list[str]], None],
     weights: Weights | None = None,
@@ -122,7 +122,7 @@ async def _search_all(
     any_judged = any_title = False
     fields: Counter[Fields] = Counter()
     skipped: Counter[Reason | None] = Counter()
-    profile = settings.profile_for(target.index)
+    profile = settings.profile_for(testbed.index)
     threadpoolctl.threadpool_limits(1)  # on matrices this small, more threads only wait
     if mode == "deep":  # with that profile's models, whatever its mode
         own = msgspec.structs.replace(profile, index="*", mode="deep")
@@ -137,10 +137,10 @@ async def _search_all(
         ):
             options = msgspec.structs.replace(MODES[mode], weights=weights or MODES[mode].weights)
             try:
-                request = partial(target.request, collection, query)
+                request = partial(testbed.request, collection, query)
                 outcome = await search_whole(searcher, request, options, profile)
             except UpstreamError as error:
-                raise SensebridgeError(f"No answer from {target.url}: {error}") from error
+                raise SensebridgeError(f"No answer from {testbed.url}: {error}") from error
             if outcome.fallback:
                 raise SensebridgeError(
                     f"Mode `deep` fell back to the blend ({outcome.fallback}), so its figures "
@@ -154,7 +154,7 @@ async def _search_all(
             record(query, outcome, ids)
     if not any_judged:
         raise SensebridgeError(
-            f"No search of {target.index} found a judged document. Check that the judgements' ids "
+            f"No search of {testbed.index} found a judged document. Check that the judgements' ids "
             "are the index's `_id`s, and that the --template searches fields that it has."
         )
     if mode != "off":

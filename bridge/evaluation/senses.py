@@ -31,7 +31,7 @@ Key = Mapping[tuple[str, ...], set[str]]
 
 
 @dataclass(frozen=True)
-class Answer:
+class Prediction:
     key: str
     confidence: float
 
@@ -74,7 +74,7 @@ def scorable(instances: Iterable[Instance], key: Key, pos: Pos | None = None) ->
     return [each for each in keyed if each.pos in in_wordnet]
 
 
-def answer(lexicon: Lexicon, method: Method, instance: Instance) -> Answer | None:
+def answer(lexicon: Lexicon, method: Method, instance: Instance) -> Prediction | None:
     """The method's best sense of the instance's lemma, or None if WordNet lacks the lemma."""
     keys = sense_keys(lexicon, instance)
     (ranking,) = method(lexicon, [target_of(lexicon, instance)], context_of(instance))
@@ -82,11 +82,11 @@ def answer(lexicon: Lexicon, method: Method, instance: Instance) -> Answer | Non
     if not senses:
         return None
     total = sum(sense.score for sense in senses)
-    return Answer(keys[senses[0].synset], senses[0].score / total if total else 1 / len(senses))
+    return Prediction(keys[senses[0].synset], senses[0].score / total if total else 1 / len(senses))
 
 
 def accuracy(
-    instances: Sequence[Instance], answers: Mapping[tuple[str, ...], Answer], key: Key
+    instances: Sequence[Instance], answers: Mapping[tuple[str, ...], Prediction], key: Key
 ) -> Accuracy:
     """An instance with no answer counts as wrong, so precision, recall and F1 would be equal."""
     given = {each.label: answers[each.label] for each in instances if each.label in answers}

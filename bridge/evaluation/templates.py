@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from bridge.config import PLACEHOLDER, Profile, read_template
-from bridge.protocol.field_names import USUAL_BODIES, Role, role_of
+from bridge.protocol.field_names import USUAL_BODIES, FieldRole, role_of
 from bridge.protocol.fields import prose_fields
 from bridge.protocol.messages import Json
 
@@ -28,8 +28,8 @@ def usual_template(profile: Profile, sources: Sequence[Any]) -> Json:
 def _searched_fields(profile: Profile, sources: Sequence[Any]) -> list[str]:
     found = prose_fields(sources)
     # Beside a title and a body that are named so, other fields are details.
-    if {Role.TITLE, Role.BODY} <= set(map(role_of, found)):
-        found = tuple(name for name in found if role_of(name) != Role.UNKNOWN)
+    if {FieldRole.TITLE, FieldRole.BODY} <= set(map(role_of, found)):
+        found = tuple(name for name in found if role_of(name) != FieldRole.UNKNOWN)
     usual = ["title", *USUAL_BODIES]
     named = [*filter(None, [profile.title]), *(profile.body or ())]
     if profile.body is not None:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import rjieba
 
-from bridge.lexicon.cedict import HAN
+from bridge.lexicon.cedict import COMMON_HAN
 from bridge.text.stop_words import STOP_WORDS
 
 MAX_HAN_NAME = 14  # characters
@@ -72,7 +72,7 @@ def _name_before(text: str) -> str:
 
 
 def _is_name(text: str) -> bool:
-    if not HAN.search(text):
+    if not COMMON_HAN.search(text):
         return bool(re.fullmatch(r"[A-Za-z][\w.-]+(?: [\w.-]+){0,4}", text))
     if not 2 <= len(text) <= MAX_HAN_NAME or not re.fullmatch(r"[\w·-]+", text):
         return False

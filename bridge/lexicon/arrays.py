@@ -7,16 +7,14 @@ import functools
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
-from typing import Any, Self, TypeAlias, TypeVar, cast
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 from xxhash import xxh3_64_intdigest
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
-Matrix: TypeAlias = "sparse.csr_array[np.floating[Any], tuple[int, int]]"
 T = TypeVar("T")
 
 

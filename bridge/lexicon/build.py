@@ -6,11 +6,12 @@ import numpy as np
 from scipy import sparse
 
 from bridge.lexicon import matrices
-from bridge.lexicon.arrays import Floats, Index, Matrix, Rows, Strings
+from bridge.lexicon.arrays import Floats, Index, Rows, Strings
 from bridge.lexicon.chinese import Link, link_chinese
 from bridge.lexicon.corpora import Corpora
 from bridge.lexicon.english import english_forms
 from bridge.lexicon.lexicon import Forms, Lexicon, Senses, Synsets
+from bridge.lexicon.matrices import Matrix
 from bridge.lexicon.signatures import (
     EVIDENCE_UNIT,
     NEAR_WIDTH,

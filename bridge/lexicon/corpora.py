@@ -8,8 +8,8 @@ from pathlib import Path
 from opencc import OpenCC
 
 from bridge.errors import SensebridgeError
-from bridge.lexicon.cedict import HAN, Translation, read_cedict
-from bridge.lexicon.semcor import Document, read_semcor
+from bridge.lexicon.cedict import COMMON_HAN, Translation, read_cedict
+from bridge.lexicon.semcor import TaggedDocument, read_semcor
 from bridge.lexicon.wordnet import WordNet, read_wordnet
 
 CHINESE_TABLES = ("omw-1.4/cow/wn-data-cmn.tab", "extended_omw/wikt/wn-wikt-cmn.tab")
@@ -20,7 +20,7 @@ Table = Mapping[str, set[int]]
 @dataclass(frozen=True)
 class Corpora:
     wordnet: WordNet
-    semcor: Mapping[str, Document]  # by Brown corpus file, such as "br-a01"
+    semcor: Mapping[str, TaggedDocument]  # by Brown corpus file, such as "br-a01"
     tables: Sequence[Table]
     cedict: Mapping[str, Sequence[Translation]]
 
@@ -50,6 +50,6 @@ def read_table(path: Path, wordnet: WordNet) -> Table:
         synset, kind, text, *_ = *line.split("\t"), "", ""
         # 可以+的 and 可以 的 are 可以 with a particle.
         word = simplify(text.partition("+")[0].strip().removesuffix(" 的")).lower()
-        if kind.endswith("lemma") and synset in wordnet.numbers and HAN.search(word):
+        if kind.endswith("lemma") and synset in wordnet.numbers and COMMON_HAN.search(word):
             table[word].add(wordnet.numbers[synset])
     return table

@@ -8,7 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
-from bridge.lexicon.semcor import Document
+from bridge.lexicon.semcor import TaggedDocument
 from bridge.lexicon.wordnet import Pos, WordNet
 
 # The count that a lemma's first sense is granted before any is seen; sense k gets 1/k of it.
@@ -22,7 +22,9 @@ _HISSING = re.compile(r"(s|x|z|ch|sh)$")
 _CONSONANT_Y = re.compile(r"[^aeiou]y$")
 
 
-def english_forms(wordnet: WordNet, semcor: Iterable[Document]) -> dict[str, dict[int, float]]:
+def english_forms(
+    wordnet: WordNet, semcor: Iterable[TaggedDocument]
+) -> dict[str, dict[int, float]]:
     """P(sense | form) for every form, a sense being a place in `wordnet.senses`."""
     counts: dict[tuple[str, Pos], dict[int, float]] = defaultdict(dict)
     for number, sense in enumerate(wordnet.senses):

@@ -12,7 +12,6 @@ from msgspec import Struct
 from bridge.lexicon.arrays import Floats, Index, Ints, Rows, Strings
 from bridge.lexicon.signatures import Profiles, Signatures
 from bridge.lexicon.wordnet import Pos
-from bridge.text.folding import Language
 
 
 class Reading(Struct, frozen=True):
@@ -95,11 +94,11 @@ class Lexicon:
     def gloss(self, synset: int) -> str:
         return self.synset_table.glosses[synset]
 
-    def lemmas(self, synset: int, language: Language) -> tuple[str, ...]:
+    def lemmas(self, synset: int, language: str) -> tuple[str, ...]:
         """The synset's words in lower case, those most likely to mean it first."""
         return tuple(self._members(synset, language))
 
-    def synonyms(self, word: str, synset: int, language: Language) -> Mapping[str, float]:
+    def synonyms(self, word: str, synset: int, language: str) -> Mapping[str, float]:
         """The synset's other words, each with P(synset | that word) times its link's certainty."""
         members = self._members(synset, language)
         for reading in self.readings(word):
@@ -107,7 +106,7 @@ class Lexicon:
                 members.pop(self.sense_table.lemmas[reading.sense], None)
         return members
 
-    def _members(self, synset: int, language: Language) -> dict[str, float]:
+    def _members(self, synset: int, language: str) -> dict[str, float]:
         senses, strengths = self.synset_table.members.row(synset)
         english = len(self.sense_table.keys)
         return {

@@ -1,11 +1,16 @@
 """The sparse linear algebra of the compiler, in single precision."""
 
+from typing import Any, TypeAlias
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from sparse_dot_topn import sp_matmul_topn  # type: ignore[import-untyped]
 
-from bridge.lexicon.arrays import Floats, Ints, Matrix
+from bridge.kernels import kernel
+from bridge.lexicon.arrays import Floats, Ints
+
+Matrix: TypeAlias = "sparse.csr_array[np.floating[Any], tuple[int, int]]"
+_Parts = tuple[Floats, Ints, Ints]
 
 
 def matrix(
@@ -37,10 +42,44 @@ def distributions(m: Matrix, smoothing: float = 1e-9) -> Matrix:
 
 def product(left: Matrix, right: Matrix, keep: int) -> Matrix:
     """The `keep` largest entries in each row of left @ right, which is never held whole."""
-    # With no threshold and `keep` above the width, sparse_dot_topn 1.2 takes a short cut that
-    # returns uninitialised memory for stored zeros.
-    top = sp_matmul_topn(sparse.csr_matrix(left), sparse.csr_matrix(right), keep, threshold=0.0)
-    return sparse.csr_array(top)
+    (height, _), (_, width) = left.shape, right.shape
+    return sparse.csr_array(_product(_parts(left), _parts(right), width, keep), (height, width))
+
+
+def _parts(m: Matrix) -> _Parts:
+    return m.data.astype(np.float32), m.indices.astype(np.int32), m.indptr.astype(np.int32)
+
+
+@kernel
+def _product(left: _Parts, right: _Parts, width: int, keep: int) -> _Parts:
+    """Row by row (Gustavson 1978). Only sums above 0 count, and of equal ones those met first."""
+    (factors, rows, starts), (values, columns, bounds) = left, right
+    ends = np.zeros(len(starts), np.int32)
+    data, kept = np.empty(len(starts) * keep, np.float32), np.empty(len(starts) * keep, np.int32)
+    sums, met_in = np.zeros(width, np.float32), np.full(width, -1, np.int32)
+    met, size = np.empty(width, np.int32), 0
+    for row in range(len(starts) - 1):
+        count = 0
+        for at in range(starts[row], starts[row + 1]):
+            for other in range(bounds[rows[at]], bounds[rows[at] + 1]):
+                column = columns[other]
+                if met_in[column] != row:
+                    met_in[column], met[count], sums[column] = row, column, 0
+                    count += 1
+                sums[column] += factors[at] * values[other]
+        first, least = size, np.float32(0)
+        for column in met[:count]:  # an insertion sort, which most sums are too small to enter
+            if sums[column] > least:
+                size = min(size + 1, first + keep)
+                at = size - 1
+                while at > first and data[at - 1] < sums[column]:
+                    data[at], kept[at] = data[at - 1], kept[at - 1]
+                    at -= 1
+                data[at], kept[at] = sums[column], column
+                if size == first + keep:
+                    least = data[size - 1]
+        ends[row + 1] = size
+    return data[:size], kept[:size], ends
 
 
 def largest(m: Matrix, keep: int) -> Matrix:

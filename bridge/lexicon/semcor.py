@@ -7,16 +7,16 @@ from xml.etree import ElementTree
 from bridge.lexicon.wordnet import WordNet
 
 
-class Token(NamedTuple):
+class TaggedWord(NamedTuple):
     form: str  # lower case
     sense: int | None  # a place in WordNet.senses
 
 
-Sentence = list[Token]
-Document = list[Sentence]
+Sentence = list[TaggedWord]
+TaggedDocument = list[Sentence]
 
 
-def read_semcor(folder: Path, wordnet: WordNet) -> dict[str, Document]:
+def read_semcor(folder: Path, wordnet: WordNet) -> dict[str, TaggedDocument]:
     senses = {sense.key: number for number, sense in enumerate(wordnet.senses)}
     return {
         path.stem: [
@@ -27,9 +27,9 @@ def read_semcor(folder: Path, wordnet: WordNet) -> dict[str, Document]:
     }
 
 
-def _token(word: ElementTree.Element, senses: dict[str, int]) -> Token:
+def _token(word: ElementTree.Element, senses: dict[str, int]) -> TaggedWord:
     form = (word.text or "").lower().replace("_", " ")
     if "pn" in word.attrib:  # a name, tagged only as "person", "group" or "location"
-        return Token(form, None)
+        return TaggedWord(form, None)
     key = f"{word.get('lemma')}%{word.get('lexsn', '').partition(';')[0]}"
-    return Token(form, senses.get(key))
+    return TaggedWord(form, senses.get(key))

@@ -48,11 +48,4 @@ SOURCES = (
         "https://cc-cedict.org/",
         "English translations, as evidence for Chinese links",
     ),
-    Source(
-        "Snowball stop words",
-        "The Snowball project, as extended by NLTK",
-        "BSD-3-Clause",
-        "https://snowballstem.org/",
-        "English stop words",
-    ),
 )

@@ -7,10 +7,10 @@ from pathlib import Path
 from bridge.lexicon import arrays
 from bridge.lexicon.lexicon import Lexicon
 from bridge.local.cache import cached
-from bridge.local.language import corpora
+from bridge.local.language_data import corpora
 
 # Names the folder in the cache. Raise it with any change to what is compiled.
-FORMAT_VERSION = 10
+FORMAT_VERSION = 11
 
 
 def compile_lexicon(corpora: Path, target: Path) -> None:

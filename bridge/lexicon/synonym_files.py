@@ -15,24 +15,24 @@ _SOLR_TOKEN = re.compile(r"\\.|=>|.")
 _WEIGHT = re.compile(r"\|(\d*\.?\d+)(?= |$)")
 _OTHER_SEPARATOR = re.compile(r"[\t;；、|]|[\u3400-\u9fff]\s+[\u3400-\u9fff]")
 
-Words = dict[str, float]
-Rule = tuple[Words, Words]  # each word on the left gains the words on the right
+Weighted = dict[str, float]
+SynonymRule = tuple[Weighted, Weighted]  # each word on the left gains the words on the right
 
 
-def read_synonyms(path: Path) -> dict[str, Words]:
+def read_synonyms(path: Path) -> dict[str, Weighted]:
     """Each word's synonyms and their weights, as written and in the order given.
 
     A weight of 0 forbids the pair.
     """
-    synonyms: dict[str, Words] = defaultdict(dict)
+    synonyms: dict[str, Weighted] = defaultdict(dict)
     for words, others in _rules(path):
         for word in words:
             synonyms[word].update(pair for pair in others.items() if pair[0] != word)
     return {word: others for word, others in synonyms.items() if others}
 
 
-def _rules(path: Path) -> Iterator[Rule]:
-    synsets: dict[str, Words] = defaultdict(dict)
+def _rules(path: Path) -> Iterator[SynonymRule]:
+    synsets: dict[str, Weighted] = defaultdict(dict)
     for number, text in enumerate(read_text(path).splitlines(), 1):
         line = text.strip()
         if code := _CILIN_CODE.match(line):
@@ -53,13 +53,13 @@ def _rules(path: Path) -> Iterator[Rule]:
     yield from ((words, words) for words in synsets.values())
 
 
-def _forbidding_rules(line: str, place: str) -> Iterator[Rule]:
+def _forbidding_rules(line: str, place: str) -> Iterator[SynonymRule]:
     [(left, right)] = _solr_rules(line.replace(" != ", "=>"), place)
     yield left, dict.fromkeys(right, 0.0)
     yield right, dict.fromkeys(left, 0.0)
 
 
-def _solr_rules(line: str, place: str) -> Iterator[Rule]:
+def _solr_rules(line: str, place: str) -> Iterator[SynonymRule]:
     sides = _solr_sides(line)
     if len(sides) > 2 or (len(sides) == 2 and not all(sides)):
         raise SensebridgeError(

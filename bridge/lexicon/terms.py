@@ -10,10 +10,10 @@ from typing import Self
 
 import numpy as np
 
-from bridge.lexicon.arrays import Floats, Ints, Matrix
+from bridge.lexicon.arrays import Floats, Ints
 from bridge.lexicon.corpora import Corpora
-from bridge.lexicon.matrices import matrix
-from bridge.lexicon.semcor import Token
+from bridge.lexicon.matrices import Matrix, matrix
+from bridge.lexicon.semcor import TaggedWord
 from bridge.text.stop_words import STOP_WORDS
 
 _WORD = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*")
@@ -71,7 +71,7 @@ class TaggedText:
     passages: Ints
 
     @classmethod
-    def of(cls, passages: Iterable[Iterable[Token]], vocabulary: Vocabulary) -> Self:
+    def of(cls, passages: Iterable[Iterable[TaggedWord]], vocabulary: Vocabulary) -> Self:
         synsets = vocabulary.sense_synsets.tolist()
         words = [
             (vocabulary.terms.get(form, -1), -1 if sense is None else synsets[sense], number)
@@ -96,14 +96,14 @@ class TaggedText:
         return matrix(rows, columns, values, shape)
 
 
-def tagged_examples(corpora: Corpora, vocabulary: Vocabulary) -> Iterator[list[Token]]:
+def tagged_examples(corpora: Corpora, vocabulary: Vocabulary) -> Iterator[list[TaggedWord]]:
     """WordNet's example sentences. In each, the synset's own word is known to have its sense."""
     synsets = vocabulary.sense_synsets.tolist()
     for number, synset in enumerate(corpora.wordnet.synsets):
         for example in filter(None, synset.examples.split(";")):
             words = vocabulary.split(example)
             own = ((s for s in vocabulary.forms.get(w, ()) if synsets[s] == number) for w in words)
-            yield [Token(w, next(senses, None)) for w, senses in zip(words, own, strict=True)]
+            yield [TaggedWord(w, next(senses, None)) for w, senses in zip(words, own, strict=True)]
 
 
 @dataclass(frozen=True)

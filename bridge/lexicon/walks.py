@@ -10,9 +10,10 @@ from itertools import chain
 
 import numpy as np
 
-from bridge.lexicon.arrays import Floats, Ints, Matrix
+from bridge.lexicon.arrays import Floats, Ints
 from bridge.lexicon.corpora import Corpora
 from bridge.lexicon.matrices import (
+    Matrix,
     distributions,
     embed,
     largest,

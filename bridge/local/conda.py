@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import shutil
 import tempfile
+from collections import ChainMap
 from collections.abc import Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path, PurePosixPath
@@ -15,10 +16,13 @@ from conda_package_streaming.package_streaming import stream_conda_component
 from rich.progress import BarColumn, DownloadColumn, Progress, TimeRemainingColumn
 
 from bridge.errors import SensebridgeError
+from bridge.local.bzip2 import files_in
 from bridge.local.cache import console
 
 CHANNEL = "conda-forge"
 T = TypeVar("T")
+Place = Callable[[PurePosixPath], str | None]
+"""Gives a file of a package its path in the target folder, or None to leave it out."""
 
 
 def install(specs: Sequence[str], prefix: Path) -> None:
@@ -38,20 +42,10 @@ def install(specs: Sequence[str], prefix: Path) -> None:
         _run(solve_and_install(Path(scratch)), specs[0])
 
 
-def extract(spec: str, target: Path, place: Callable[[PurePosixPath], str | None]) -> None:
-    """Download a data package and keep the files to which `place` gives a path below `target`."""
-
-    async def find(scratch: Path) -> rattler.RepoDataRecord:
-        # Data is the same on every platform, but some of it is filed under Linux alone.
-        gateway = rattler.Gateway(cache_dir=scratch)
-        found = await gateway.query([CHANNEL], ["noarch", "linux-64"], [spec], recursive=False)
-        records = [record for subdir in found for record in subdir]
-        if not records:
-            raise LookupError("the channel lists no such package")
-        return max(records, key=lambda record: record.build_number)
-
+def extract(spec: str, target: Path, place: Place) -> None:
+    """Download a data package and keep some of its files."""
     with tempfile.TemporaryDirectory(dir=target) as scratch:
-        record = _run(find(Path(scratch)), spec)
+        record = _find(spec, target)
         archive = Path(scratch, record.file_name)
         _download(record, archive)
         with (
@@ -64,6 +58,49 @@ def extract(spec: str, target: Path, place: Callable[[PurePosixPath], str | None
                     (target / kept).parent.mkdir(parents=True, exist_ok=True)
                     with (target / kept).open("wb") as file:
                         shutil.copyfileobj(tar.extractfile(member), file)
+
+
+def extract_parts(
+    spec: str, spans: Sequence[tuple[int, int]], sha256: str, target: Path, place: Place
+) -> None:
+    """The same from only some bytes of a .tar.bz2 package. `sha256` is of the files, by path."""
+    record = _find(spec, target)
+
+    def files(span: tuple[int, int]) -> dict[str, bytes]:
+        start, end = span
+        response = requests.get(
+            record.url, headers={"Range": f"bytes={start}-{end - 1}"}, timeout=300
+        )
+        response.raise_for_status()
+        # A server may ignore the range.
+        part = response.content if response.status_code == 206 else response.content[start:end]
+        return {path: data for name, data in files_in(part) if (path := place(PurePosixPath(name)))}
+
+    console.print(f"Downloading parts of {record.name.source} ...")
+    try:
+        with ThreadPoolExecutor(2) as threads:
+            kept = sorted(ChainMap(*threads.map(files, spans)).items())
+    except (OSError, ValueError) as error:
+        raise _unavailable(record.file_name, error) from error
+    if hashlib.sha256(b"".join(p.encode() + data for p, data in kept)).hexdigest() != sha256:
+        raise _unavailable(record.file_name, "its files do not match their SHA-256")
+    for path, data in kept:
+        (target / path).parent.mkdir(parents=True, exist_ok=True)
+        (target / path).write_bytes(data)
+
+
+def _find(spec: str, folder: Path) -> rattler.RepoDataRecord:
+    async def find(scratch: str) -> rattler.RepoDataRecord:
+        # Data is the same on every platform, but some of it is filed under Linux alone.
+        gateway = rattler.Gateway(cache_dir=Path(scratch))
+        found = await gateway.query([CHANNEL], ["noarch", "linux-64"], [spec], recursive=False)
+        records = [record for subdir in found for record in subdir]
+        if not records:
+            raise LookupError("the channel lists no such package")
+        return max(records, key=lambda record: record.build_number)
+
+    with tempfile.TemporaryDirectory(dir=folder) as scratch:
+        return _run(find(scratch), spec)
 
 
 def _download(record: rattler.RepoDataRecord, archive: Path) -> None:

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 
 from bridge.errors import SensebridgeError
+from bridge.languages import has_foreign_letters
 from bridge.local.cache import console
-from bridge.models.encoder import Kind
-from bridge.models.graph import Shape, Weights, build_graph
-from bridge.text.folding import has_foreign_letters
+from bridge.models.encoder import ModelKind
+from bridge.models.graph import Shape, Tensors, build_graph
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _ROBERTA_HEAD = "classifier.dense", "classifier.out_proj"
@@ -39,7 +39,7 @@ def download(name: str) -> Path:
     return paths[0].parent
 
 
-def compile_model(source: Path, kind: Kind, target: Path) -> None:
+def compile_model(source: Path, kind: ModelKind, target: Path) -> None:
     try:
         config, tokenizer = (json.loads((source / name).read_bytes()) for name in FILES[:2])
         with safe_open(source / FILES[2], "numpy") as file:
@@ -57,7 +57,7 @@ def compile_model(source: Path, kind: Kind, target: Path) -> None:
         ) from error
 
 
-def _shape(config: Any, kind: Kind, weights: Weights) -> Shape:
+def _shape(config: Any, kind: ModelKind, weights: Tensors) -> Shape:
     family, positions = config["model_type"], config.get("position_embedding_type", "absolute")
     if family not in _HEADS or (config["hidden_act"], positions) != ("gelu", "absolute"):
         raise ValueError(f"its design is {family}, with {config.get('hidden_act')}")
@@ -70,7 +70,7 @@ def _shape(config: Any, kind: Kind, weights: Weights) -> Shape:
     return Shape(layers, heads, config["hidden_size"], config["layer_norm_eps"], head)
 
 
-def _save_embeddings(config: Any, tokenizer: Any, weights: Weights, target: Path) -> None:
+def _save_embeddings(config: Any, tokenizer: Any, weights: Tensors, target: Path) -> None:
     words = weights("embeddings.word_embeddings.weight")
     np.save(target / "words.npy", words[_prune(tokenizer, len(words))].astype(np.float16))
     first_position = config["pad_token_id"] + 1 if "roberta" in config["model_type"] else 0

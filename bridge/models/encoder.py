@@ -15,9 +15,9 @@ from bridge.config import is_folder
 from bridge.errors import SensebridgeError
 from bridge.local.cache import cached
 
-Kind = Literal["cross-encoder", "sentence encoder"]
+ModelKind = Literal["cross-encoder", "sentence encoder"]
 
-MAX_TOKENS: dict[Kind, int] = {"cross-encoder": 256, "sentence encoder": 48}
+MAX_TOKENS: dict[ModelKind, int] = {"cross-encoder": 256, "sentence encoder": 48}
 REMEMBERED_TEXTS = 1 << 13
 # Names the folder in the cache. Raise it with any change to what is compiled.
 FORMAT_VERSION = 1
@@ -30,7 +30,7 @@ class Output(NamedTuple):
 
 
 class Encoder:
-    def __init__(self, folder: Path, kind: Kind) -> None:
+    def __init__(self, folder: Path, kind: ModelKind) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # or it would report to its makers
         import onnxruntime
 
@@ -60,7 +60,7 @@ class Encoder:
 
 
 @functools.cache
-def load_encoder(name: str, kind: Kind) -> Encoder:
+def load_encoder(name: str, kind: ModelKind) -> Encoder:
     """Fetched and compiled on first need, and after that loaded with no network."""
     if not all(map(find_spec, ("onnxruntime", "onnx", "huggingface_hub"))):
         raise SensebridgeError('Mode `deep` needs its extra. Run: pip install ".[deep]"')

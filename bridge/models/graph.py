@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
-Weights = Callable[[str], NDArray[np.float32]]
+Tensors = Callable[[str], NDArray[np.float32]]
 """By name, less the model's own prefix."""
 
 _FUSED = "com.microsoft"
@@ -32,7 +32,7 @@ class Shape:
     """The names of a classifier's two dense layers. With none, the tokens are averaged."""
 
 
-def build_graph(weights: Weights, shape: Shape) -> bytes:
+def build_graph(weights: Tensors, shape: Shape) -> bytes:
     graph = _Graph(weights, shape)
     norm = "embeddings.LayerNorm"
     states = graph.add(
@@ -60,7 +60,7 @@ def build_graph(weights: Weights, shape: Shape) -> bytes:
 
 
 class _Graph:
-    def __init__(self, weights: Weights, shape: Shape) -> None:
+    def __init__(self, weights: Tensors, shape: Shape) -> None:
         self._weights, self._shape = weights, shape
         self.nodes: list[Any] = []
         self.constants: list[Any] = []

@@ -5,7 +5,7 @@ import re
 from enum import IntEnum
 
 
-class Role(IntEnum):
+class FieldRole(IntEnum):
     """In the order in which fields are preferred as the title."""
 
     CODE = 0
@@ -49,19 +49,25 @@ _LABELS = _words(
     "status level color colour size genre genres language lang city country department source"
 )
 _BY_WORD = (
-    (Role.TITLE, _words("title titles")),
-    (Role.HEADING, _words("headline heading subject question caption")),
-    (Role.BODY, _words("text body content contents description desc answer summary abstract")),
-    (Role.BODY, _words("details subtitle overview plot passage chunk review comment notes bio")),
-    (Role.NAME, _words("name names productname term")),
+    (FieldRole.TITLE, _words("title titles")),
+    (FieldRole.HEADING, _words("headline heading subject question caption")),
+    (FieldRole.BODY, _words("text body content contents description desc answer summary abstract")),
+    (
+        FieldRole.BODY,
+        _words("details subtitle overview plot passage chunk review comment notes bio"),
+    ),
+    (FieldRole.NAME, _words("name names productname term")),
 )
 _BY_ENDING = (
-    (Role.CODE, "编号 编码 货号 单号 号码 姓名 作者 用户 用户名 联系人 邮箱 电话 日志 网址 链接"),
-    (Role.LABEL, "分类 类别 类目 品牌 标签 状态 颜色 类型 品牌名称 分类名称"),
-    (Role.TITLE, "标题 標題"),
-    (Role.HEADING, "问题 問題 题目 題目 主题"),
-    (Role.BODY, "正文 内容 內容 描述 答案 回答 简介 簡介 摘要 详情"),
-    (Role.NAME, "名称 名稱 品名"),
+    (
+        FieldRole.CODE,
+        "编号 编码 货号 单号 号码 姓名 作者 用户 用户名 联系人 邮箱 电话 日志 网址 链接",
+    ),
+    (FieldRole.LABEL, "分类 类别 类目 品牌 标签 状态 颜色 类型 品牌名称 分类名称"),
+    (FieldRole.TITLE, "标题 標題"),
+    (FieldRole.HEADING, "问题 問題 题目 題目 主题"),
+    (FieldRole.BODY, "正文 内容 內容 描述 答案 回答 简介 簡介 摘要 详情"),
+    (FieldRole.NAME, "名称 名稱 品名"),
 )
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d*gram|[^\x00-\x7f]+")
 
@@ -75,28 +81,28 @@ def base_of(field: str) -> str:
 
 
 @functools.lru_cache(maxsize=1024)
-def role_of(field: str) -> Role:
+def role_of(field: str) -> FieldRole:
     words = [word.lower() for word in _WORD.findall(field)]
     while len(words) > 1 and words[-1] in _SUFFIXES:
         words.pop()
     if not words:
-        return Role.UNKNOWN
+        return FieldRole.UNKNOWN
     if not (last := words[-1]).isascii():
         fitting = (role for role, ends in _BY_ENDING if last.endswith(tuple(ends.split())))
-        return next(fitting, Role.UNKNOWN)
+        return next(fitting, FieldRole.UNKNOWN)
     # The name of an author or a brand is what its owner is.
     thing = words[-2] if last in ("name", "names") and len(words) > 1 else last
     if thing in _PEOPLE or thing in _CODES or (thing in _OF_A_PERSON and thing != last):
-        return Role.CODE
+        return FieldRole.CODE
     if thing in _LABELS:
-        return Role.LABEL
+        return FieldRole.LABEL
     # The last part of a path says the most: `post.title.text` is a title, `question.answer` not.
     for word in reversed(words):
         for role, known in _BY_WORD:
             if word in known and (word != "text" or words == ["text"] or not _has_title(words)):
                 return role
-    return Role.UNKNOWN
+    return FieldRole.UNKNOWN
 
 
 def _has_title(words: list[str]) -> bool:
-    return any(not known.isdisjoint(words) for role, known in _BY_WORD if role > Role.UNKNOWN)
+    return any(not known.isdisjoint(words) for role, known in _BY_WORD if role > FieldRole.UNKNOWN)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from bridge.config import fits
-from bridge.protocol.field_names import USUAL_TITLES, Role, base_of, role_of
+from bridge.protocol.field_names import USUAL_TITLES, FieldRole, base_of, role_of
 from bridge.protocol.prose import is_prose
 
 MAX_FIELDS = 16
@@ -33,8 +33,8 @@ def prose_fields(sources: Sequence[Any], patterns: Sequence[str] = ("*",)) -> Na
                 values.setdefault(path, []).append(text[:300])
 
     def has_words(path: str, texts: list[str]) -> bool:
-        if (role := role_of(path)) != Role.UNKNOWN:
-            return role > Role.LABEL
+        if (role := role_of(path)) != FieldRole.UNKNOWN:
+            return role > FieldRole.LABEL
         return any(" " in text or not text.isascii() for text in texts) and is_prose(texts)
 
     found = (
@@ -87,8 +87,8 @@ def choose_fields(
     titles = [
         name
         for name in prose
-        if role_of(name) >= Role.HEADING
-        or (role_of(name) > Role.LABEL and _usual_bytes(texts[name]) <= MAX_TITLE_BYTES)
+        if role_of(name) >= FieldRole.HEADING
+        or (role_of(name) > FieldRole.LABEL and _usual_bytes(texts[name]) <= MAX_TITLE_BYTES)
     ]
     # A short text that is searched is a title already, which only a real one should displace.
     if any(name in searched for name in titles):
@@ -102,9 +102,9 @@ def choose_fields(
 
 def _holds_prose(name: str, values: Sequence[str]) -> bool:
     role = role_of(name)
-    if role in (Role.UNKNOWN, Role.NAME):
+    if role in (FieldRole.UNKNOWN, FieldRole.NAME):
         return is_prose(values[: 3 * SAMPLE_HITS])
-    return role != Role.CODE
+    return role != FieldRole.CODE
 
 
 def _usual_bytes(values: Sequence[str]) -> float:

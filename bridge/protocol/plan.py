@@ -10,14 +10,14 @@ import msgspec
 
 from bridge.config import WHOLE_LIST_RULES, Profile, Rule, fits
 from bridge.protocol import shape
-from bridge.protocol.field_names import USUAL_BODIES, USUAL_TITLES, Role, role_of
+from bridge.protocol.field_names import USUAL_BODIES, USUAL_TITLES, FieldRole, role_of
 from bridge.protocol.fields import Names
 from bridge.protocol.messages import Json, Search, Skip
 from bridge.protocol.probes import Probe, make_probes
-from bridge.protocol.question import Question, find_question, within
 from bridge.protocol.rules import Level, find_levels
 from bridge.protocol.scoring import as_list
 from bridge.protocol.text import source_keys
+from bridge.protocol.text_query import TextQuery, find_text_query, within
 
 NAMED_SCORES = "include_named_queries_score"
 DEFAULT_SIZE = 10
@@ -63,7 +63,7 @@ class Plan:
     profile: Profile
     query: Json
     """The query in effect, which `?q=` may have replaced."""
-    question: Question
+    text_query: TextQuery
     start: int
     size: int
     fetch_size: int
@@ -134,26 +134,26 @@ def plan_search(
         }
     if (rules := _rules(search)) & WHOLE_LIST_RULES - profile.allow:
         raise Skip("custom_ranking", sorted(rules))
-    question = find_question(query, profile)
-    if not (rules := rules | question.rules) <= profile.allow:
+    text_query = find_text_query(query, profile)
+    if not (rules := rules | text_query.rules) <= profile.allow:
         raise Skip("custom_ranking", sorted(rules))
-    words = words_of(question.text)
+    words = words_of(text_query.text)
     # A ranking of the whole list is taken as it is, and may depend on every detail of the search.
     is_ours = rules.isdisjoint(WHOLE_LIST_RULES)
-    levels = find_levels(question, "indices_boost" in rules) if is_ours else None
+    levels = find_levels(text_query, "indices_boost" in rules) if is_ours else None
     is_dfs = {**(search.outer or {}), **params}.get("search_type") == "dfs_query_then_fetch"
-    if levels and is_dfs and any(clause.blends_terms for clause in question.clauses):
+    if levels and is_dfs and any(clause.blends_terms for clause in text_query.clauses):
         # The shards then share one statistic for a term, and the query's very shape decides whose.
         raise Skip("custom_ranking")
     if levels and not scores_names:
         if rules:
             raise Skip("old_engine")
         levels = None  # with no boost, another clause is no more a rule than a second word is
-    probes = make_probes(question, words) if is_ours else {}
+    probes = make_probes(text_query, words) if is_ours else {}
     # In a point in time, Elasticsearch adds a tie-breaker to any sort, and so has sort values.
     adds_sort = is_ours and len(sorts) < 2 and not (sorts and "pit" in body)
 
-    fields, patterns = _fields_to_read(question, profile)
+    fields, patterns = _fields_to_read(text_query, profile)
     from_source = _has_whole_source(search)
     added, clash = ((), False) if from_source else _fields_to_add(search, fields)
     if patterns and not from_source:
@@ -177,14 +177,14 @@ def plan_search(
         raise Skip("filter_path" if filtered else "no_readable_text")
     if profile.preference and "preference" not in params and "pit" not in body:
         # Replicas break ties differently, so every page of one query must reach the same ones.
-        digest = hashlib.blake2b(msgspec.json.encode(question.text), digest_size=8).hexdigest()
+        digest = hashlib.blake2b(msgspec.json.encode(text_query.text), digest_size=8).hexdigest()
         search = replace(search, params={**params, "preference": digest})
     window = profile.window
     return Plan(
         search=search,
         profile=profile,
         query=query,
-        question=question,
+        text_query=text_query,
         start=start,
         size=size,
         fetch_size=window + size if cursor else max(window, size + start * (start < window)),
@@ -235,20 +235,20 @@ def _cursor(search: Search, sorts: Sequence[Any], start: int) -> Sequence[Any] |
     return cursor
 
 
-def _fields_to_read(question: Question, profile: Profile) -> tuple[Names, Names]:
+def _fields_to_read(text_query: TextQuery, profile: Profile) -> tuple[Names, Names]:
     """The fields that may hold a title or a body, and the wildcards that may stand for more."""
-    fields = [*filter(None, [profile.title]), *question.searched, *(profile.body or ())]
+    fields = [*filter(None, [profile.title]), *text_query.searched, *(profile.body or ())]
     if profile.title and profile.body is not None:
         fields = [n for n in fields if within(n, profile.title) or n in profile.body]
         return tuple(dict.fromkeys(fields)), ()
-    if not profile.title and max(map(role_of, question.searched), default=0) < Role.TITLE:
+    if not profile.title and max(map(role_of, text_query.searched), default=0) < FieldRole.TITLE:
         fields += USUAL_TITLES  # a search of the bodies alone still has titles to go by
     if profile.title or profile.body is not None:
         # With a profile, a wildcard is no reason to fetch the whole source.
         usual = (*USUAL_TITLES, *USUAL_BODIES)
-        fields += [n for n in usual if any(fits(pattern, n) for pattern in question.patterns)]
+        fields += [n for n in usual if any(fits(pattern, n) for pattern in text_query.patterns)]
         return tuple(dict.fromkeys(fields)), ()
-    return tuple(dict.fromkeys(fields)), question.patterns
+    return tuple(dict.fromkeys(fields)), text_query.patterns
 
 
 def _listed(search: Search, name: str) -> list[Any]:

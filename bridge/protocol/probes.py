@@ -9,11 +9,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from bridge.protocol.field_names import Role, base_of, role_of
+from bridge.protocol.field_names import FieldRole, base_of, role_of
 from bridge.protocol.fields import Names
 from bridge.protocol.messages import MARK, Json
-from bridge.protocol.question import Question, within
 from bridge.protocol.scoring import Clause
+from bridge.protocol.text_query import TextQuery, within
 
 MAX_WORDS, MAX_WORDS_BEYOND_TITLE = 6, 3
 """Each costs the engine a small search of its own."""
@@ -30,14 +30,14 @@ class Probe:
     query: Json
 
 
-def make_probes(question: Question, words: Sequence[str]) -> dict[str, Probe]:
+def make_probes(text_query: TextQuery, words: Sequence[str]) -> dict[str, Probe]:
     """By name. Of too many `words`, the longest are taken, as the likeliest to be rare."""
     longest = sorted(dict.fromkeys(words), key=len, reverse=True)[:MAX_WORDS]
-    is_short = len(question.text.encode(errors="replace")) <= MAX_BYTES_AS_A_WHOLE
-    whole = [question.text] * (len(words) > 1 and is_short and not question.patterns)
+    is_short = len(text_query.text.encode(errors="replace")) <= MAX_BYTES_AS_A_WHOLE
+    whole = [text_query.text] * (len(words) > 1 and is_short and not text_query.patterns)
     probes = [
         Probe(word, fields, _query(word, fields, clauses, is_last=word == words[-1]))
-        for number, (fields, clauses) in enumerate(_groups(question))
+        for number, (fields, clauses) in enumerate(_groups(text_query))
         for word in longest[: MAX_WORDS_BEYOND_TITLE if number else None] + whole
     ]
     return {f"{MARK}{number}": probe for number, probe in enumerate(probes)}
@@ -55,22 +55,22 @@ def is_title(probe: Probe, title: Names) -> bool:
     return all(any(within(base_of(name), base_of(own)) for own in title) for name in probe.fields)
 
 
-def _groups(question: Question) -> Iterator[tuple[Names, list[Clause]]]:
+def _groups(text_query: TextQuery) -> Iterator[tuple[Names, list[Clause]]]:
     """The likeliest titles each alone, and then the other fields together."""
     by_base: dict[str, list[str]] = {}
     nestings: dict[str, tuple[str, ...]] = {}
-    for clause in question.clauses:
+    for clause in text_query.clauses:
         for name in clause.fields:
-            if role_of(name) != Role.CODE and name not in nestings:
+            if role_of(name) != FieldRole.CODE and name not in nestings:
                 by_base.setdefault(base_of(name), []).append(name)
                 nestings[name] = clause.nesting
-    bases = sorted(by_base, key=lambda base: (-role_of(base), -question.searched.get(base, 0)))
-    alone = 1 if len(bases) > 2 and role_of(bases[0]) > Role.UNKNOWN else MAX_GROUPS - 1
+    bases = sorted(by_base, key=lambda base: (-role_of(base), -text_query.searched.get(base, 0)))
+    alone = 1 if len(bases) > 2 and role_of(bases[0]) > FieldRole.UNKNOWN else MAX_GROUPS - 1
     groups = [by_base[base] for base in bases[:alone]]
     groups.append([name for base in bases[alone:] for name in by_base[base]])
     for group in filter(None, groups):
         fields = tuple(name for name in group if nestings[name] == nestings[group[0]])
-        yield fields, [c for c in question.clauses if not c.fields.keys().isdisjoint(fields)]
+        yield fields, [c for c in text_query.clauses if not c.fields.keys().isdisjoint(fields)]
 
 
 def _query(word: str, fields: Names, clauses: Sequence[Clause], is_last: bool) -> Json:

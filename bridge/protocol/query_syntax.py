@@ -7,7 +7,7 @@ Those that decide the score, such as a boost or an optional `field:value`, would
 import re
 from typing import NamedTuple
 
-from bridge.protocol.field_names import Role, role_of
+from bridge.protocol.field_names import FieldRole, role_of
 
 _TOKEN = re.compile(
     r"""(?P<join>&&|\|\||(?:AND|OR|NOT)(?=[\s("]))
@@ -86,4 +86,4 @@ def plain_words(query: str, *, simple: bool, all_required: bool) -> Words:
 
 
 def _is_about_the_topic(field: str) -> bool:
-    return role_of(field) not in (Role.CODE, Role.LABEL, Role.UNKNOWN)
+    return role_of(field) not in (FieldRole.CODE, FieldRole.LABEL, FieldRole.UNKNOWN)

@@ -14,12 +14,12 @@ from typing import Literal
 
 from bridge.protocol import codec
 from bridge.protocol.messages import MARK, Json, Skip
-from bridge.protocol.question import Question
 from bridge.protocol.scoring import Part, as_list, boost_of
+from bridge.protocol.text_query import TextQuery
 
 MAX_LEVELS = 64
 
-Scores = Mapping[str, float]
+NamedScores = Mapping[str, float]
 """One hit's score at each named level that it matched."""
 
 
@@ -40,14 +40,14 @@ class Level:
     def is_linear(self) -> bool:
         return all(level.kind != "other" for level in self)
 
-    def text_score(self, scores: Scores) -> float:
+    def text_score(self, scores: NamedScores) -> float:
         """What the text would score with no rules."""
         if self.kind == "text" or self.name not in scores:
             return scores.get(self.name, 0.0)
         weight = self.weight if self.kind == "adds" else 1.0
         return weight * sum(level.text_score(scores) for level in self.inner)
 
-    def text_share(self, scores: Scores) -> float:
+    def text_share(self, scores: NamedScores) -> float:
         """How much of this level's score comes from the text."""
         if self.kind == "text" or self.name not in scores:
             return scores.get(self.name, 0.0)
@@ -57,12 +57,12 @@ class Level:
         return share * scores[self.name] / scores[self.inner[0].name]
 
 
-def find_levels(question: Question, boosts_indices: bool) -> Level | None:
+def find_levels(text_query: TextQuery, boosts_indices: bool) -> Level | None:
     """The levels to name, or None if the text is all that scores."""
-    texts = {id(clause.node) for clause in question.clauses}
-    if _is_text(question.tree, texts) and not boosts_indices:
+    texts = {id(clause.node) for clause in text_query.clauses}
+    if _is_text(text_query.tree, texts) and not boosts_indices:
         return None
-    root = _level(question.tree, texts, itertools.count())
+    root = _level(text_query.tree, texts, itertools.count())
     if root is None or sum(1 for _ in root) > MAX_LEVELS:
         raise Skip("custom_ranking")
     return root
@@ -131,12 +131,12 @@ def text_factors(texts: Sequence[float], ranked: Sequence[float]) -> list[float]
     return factors
 
 
-def new_score(root: Level, scores: Scores, score: float, factor: float) -> float:
+def new_score(root: Level, scores: NamedScores, score: float, factor: float) -> float:
     """Where `root.is_linear`. What lies between the root and `score` is an `indices_boost`."""
     share = root.text_share(scores)
     return score + (factor - 1) * share * score / scores[root.name] if share else score
 
 
-def explains(root: Level, scores: Scores, score: float) -> bool:
+def explains(root: Level, scores: NamedScores, score: float) -> bool:
     """It does not if a pipeline has changed the score, or the query scores at random."""
     return math.isclose(scores.get(root.name, 0.0), score, rel_tol=1e-4, abs_tol=1e-6)

@@ -24,7 +24,7 @@ from bridge.protocol.scoring import ONE_FIELD, Clause
 
 MAX_SYNONYMS, MAX_STRICT_SYNONYMS = 4, 12
 """For each keyword; the second where every word is required."""
-MAX_CLAUSES = 512
+MAX_ADDED_CLAUSES = 512
 """Added to one query, counted per field. The engine's default limit is 1,024."""
 SYNONYM_SHARE = 0.5
 DEFAULT_FIELDS_COST = 4
@@ -34,7 +34,7 @@ _WORD = re.compile(r"\S*\w\S*")
 _STRICTNESS = ("operator", "default_operator", "minimum_should_match", "_name")
 
 
-class Keyword(Protocol):
+class Expandable(Protocol):
     """A span of the question, with its synonyms and the confidence in each, best first."""
 
     @property
@@ -51,17 +51,17 @@ class _Word:
     synonyms: Sequence[tuple[str, float]] = ()
 
 
-def widen(plan: Plan, keywords: Sequence[Keyword], top_score: float) -> Plan | None:
+def widen(plan: Plan, keywords: Sequence[Expandable], top_score: float) -> Plan | None:
     """The plan with a widened query, or None if there is nothing to add."""
-    clauses = [clause for clause in plan.question.clauses if _can_widen(clause)]
+    clauses = [clause for clause in plan.text_query.clauses if _can_widen(clause)]
     starts, at = {}, 0
-    for text in dict.fromkeys(clause.text for clause in plan.question.clauses):
+    for text in dict.fromkeys(clause.text for clause in plan.text_query.clauses):
         starts[text], at = at, at + len(text) + 1
 
     for most in range(MAX_STRICT_SYNONYMS if requires_every_word(plan) else MAX_SYNONYMS, 0, -1):
         split = [(c, list(_words(c, starts[c.text], keywords, most))) for c in clauses]
         split = [(clause, words) for clause, words in split if any(w.synonyms for w in words)]
-        if sum(_cost(clause, words) for clause, words in split) <= MAX_CLAUSES:
+        if sum(_cost(clause, words) for clause, words in split) <= MAX_ADDED_CLAUSES:
             break
     else:
         return None
@@ -73,7 +73,9 @@ def widen(plan: Plan, keywords: Sequence[Keyword], top_score: float) -> Plan | N
 
 
 def requires_every_word(plan: Plan) -> bool:
-    return all(_minimum(clause) == "100%" for clause in plan.question.clauses if _can_widen(clause))
+    return all(
+        _minimum(clause) == "100%" for clause in plan.text_query.clauses if _can_widen(clause)
+    )
 
 
 def _minimum(clause: Clause) -> object:
@@ -87,7 +89,9 @@ def _can_widen(clause: Clause) -> bool:
     return not (is_phrase or clause.is_prefix or clause.words.has_operators)
 
 
-def _words(clause: Clause, offset: int, keywords: Sequence[Keyword], most: int) -> Iterator[_Word]:
+def _words(
+    clause: Clause, offset: int, keywords: Sequence[Expandable], most: int
+) -> Iterator[_Word]:
     """The user's words: the keywords, and what lies between them split at spaces."""
     text, at, is_strict = clause.text, 0, _minimum(clause) == "100%"
     for keyword in sorted(keywords, key=lambda keyword: keyword.start):

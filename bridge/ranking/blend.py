@@ -10,6 +10,7 @@ import numpy as np
 
 from bridge.errors import SensebridgeError
 from bridge.kernels import Floats
+from bridge.languages import check_code
 from bridge.ranking.results import Mode, Ranking, Weights
 from bridge.ranking.signals import SIGNALS
 
@@ -35,10 +36,7 @@ def strength(language: str, name: str, brevity: float) -> float:
 
 def check_weights(weights: Weights) -> None:
     for language, table in weights.items():
-        if language not in DEFAULT_WEIGHTS:
-            raise SensebridgeError(
-                f"weights.{language}: unknown language. Use {' or '.join(DEFAULT_WEIGHTS)}."
-            )
+        check_code(language, "weights")
         for name, weight in table.items():
             if name not in (known := DEFAULT_WEIGHTS[language]):
                 raise SensebridgeError(

@@ -14,12 +14,13 @@ import numpy as np
 from propcache import cached_property
 
 from bridge.kernels import Floats
+from bridge.languages import language_of_word
+from bridge.languages.parse import Token
 from bridge.ranking.formulas import count
 from bridge.ranking.phrases import Matches, Phrase, find_phrases
 from bridge.ranking.question import Question
 from bridge.ranking.results import MAX_BODY_CHARS, MAX_TITLE_CHARS, Expansion, Hit
 from bridge.ranking.topic import Content, find_topic, unseen_matches
-from bridge.text.parse import Token
 from bridge.text.segments import Segments, segment
 from bridge.text.stop_words import STOP_WORDS, is_question_word
 from bridge.text.terms import BREAK, cut
@@ -98,7 +99,8 @@ class Concordance:
         keywords = {keyword.word for keyword in self.question.keywords if not keyword.asks}
         for token in self.question.tokens:
             # Whole words decide where they are known: 的 is a stop word, but not in 目的.
-            if not token.word.isascii() or (token.kind and token.word in keywords):
+            is_keyword = token.kind and token.word in keywords
+            if is_keyword or not language_of_word(token.word).is_spaced:
                 is_idle = token.word in STOP_WORDS or is_question_word(token.word)
                 span = self._overlap(token)
                 kept[span] = [token.word in keywords or not is_idle] * len(kept[span])
@@ -177,7 +179,7 @@ class Concordance:
             for text, (word, confidence) in enumerate(synonyms.items(), first + 1):
                 # A word of a title answers for one keyword, never for two.
                 if (phrase := _trim(self._ids_of[text])) and phrase not in rows:
-                    lone += [len(rows)] * (len(word) == 1 and not word.isascii())
+                    lone += [len(rows)] * (len(word) == 1 and not language_of_word(word).is_spaced)
                     cells.append((rows.setdefault(phrase, len(rows)), column, confidence))
         credit = np.zeros((len(rows), len(self.question.keywords)))
         for row, column, confidence in cells:

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from bridge.config import CROSS_ENCODERS, DEEP_TOKENS, SENTENCE_ENCODERS
+from bridge.config import DEEP_TOKENS
 from bridge.kernels import Floats
+from bridge.languages import LANGUAGES, check_code
 from bridge.models import load_encoder
 from bridge.ranking.blend import added
 from bridge.ranking.evidence import Evidence
@@ -93,17 +94,23 @@ class Models:
     A language that is left out keeps its default, and an empty name is no model.
     """
 
-    cross_encoders: Mapping[Any, str] = field(default_factory=dict)
-    sentence_encoders: Mapping[Any, str] = field(default_factory=dict)
+    cross_encoders: Mapping[str, str] = field(default_factory=dict)
+    sentence_encoders: Mapping[str, str] = field(default_factory=dict)
     tokens: int = DEEP_TOKENS
     """The most that the cross-encoder reads for a search, give or take one hit."""
 
-    def names(self, language: str) -> tuple[str, str]:
-        cross = {**CROSS_ENCODERS, **self.cross_encoders}[language]
-        return cross, cross and {**SENTENCE_ENCODERS, **self.sentence_encoders}[language]
+    def __post_init__(self) -> None:
+        for setting in ("cross_encoders", "sentence_encoders"):
+            for code in getattr(self, setting):
+                check_code(code, setting)
+
+    def names(self, code: str) -> tuple[str, str]:
+        language = LANGUAGES[code]
+        cross = self.cross_encoders.get(code, language.cross_encoder)
+        return cross, cross and self.sentence_encoders.get(code, language.sentence_encoder)
 
     def load(self) -> None:
-        for cross, sentence in map(self.names, CROSS_ENCODERS):
+        for cross, sentence in map(self.names, LANGUAGES):
             if cross:
                 load_encoder(cross, "cross-encoder").read("warm", "up")
             if sentence:

@@ -17,7 +17,14 @@ from bridge.ranking.topic import best_passages, find_pairs
 from bridge.ranking.wpl import soft_share
 
 FEEDBACK_SHARPNESS = 12
-PROMISE = {"engine": 1, "passage": 1, "terms": 0.7, "wpl": 0.4, "keywords": 0.3, "pairs": 0.3}
+FIRST_ESTIMATE = {
+    "engine": 1,
+    "passage": 1,
+    "terms": 0.7,
+    "wpl": 0.4,
+    "keywords": 0.3,
+    "pairs": 0.3,
+}
 TRUSTED_PAIRS_DISCOUNT = 0.75
 MIN_RARITY = 0.3
 LENGTH_PENALTY = 0.3
@@ -98,10 +105,10 @@ class Evidence:
         return np.asarray(self.in_title @ weights + gained)
 
     @cached_property
-    def promise(self) -> Floats:
+    def first_estimate(self) -> Floats:
         """A first estimate of relevance, which picks the hits that feedback learns from."""
-        parts = [getattr(self, name) for name in PROMISE]
-        return over_best(np.dot(list(PROMISE.values()), parts))
+        parts = [getattr(self, name) for name in FIRST_ESTIMATE]
+        return over_best(np.dot(list(FIRST_ESTIMATE.values()), parts))
 
     @cached_property
     def tfidf(self) -> TfIdf:
@@ -114,7 +121,7 @@ class Evidence:
 
     @cached_property
     def votes(self) -> Floats:
-        return np.exp(FEEDBACK_SHARPNESS * (self.promise - 1))
+        return np.exp(FEEDBACK_SHARPNESS * (self.first_estimate - 1))
 
     @cached_property
     def feedback(self) -> Floats:

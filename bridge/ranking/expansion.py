@@ -8,6 +8,7 @@ from itertools import islice
 from math import ceil
 from operator import attrgetter
 
+from bridge.languages import language_of_word
 from bridge.lexicon import Lexicon, Pos
 from bridge.ranking import synonyms
 from bridge.ranking.question import Keyword, Question
@@ -18,7 +19,6 @@ from bridge.text.words import split_words
 from bridge.wsd import Method, ScoredSense, Target
 
 CONTEXT_HITS = 10
-CONTEXT_BODY_CHARS = {"zh": 30, "en": 120}
 QUESTION_WEIGHT = 3
 MAX_OWN_SYNONYMS = 64
 
@@ -68,7 +68,7 @@ def expand(
 
 def context(question: Question, hits: Sequence[Hit]) -> dict[str, float]:
     """The content words of the question and of the top hits, with their counts."""
-    lead = CONTEXT_BODY_CHARS[question.language]
+    lead = question.language.context_chars
     top = heapq.nlargest(CONTEXT_HITS, hits, key=attrgetter("score"))
     texts = [f"{hit.title[:MAX_TITLE_CHARS]} {hit.body[:lead]}" for hit in top]
     counts = Counter(split_words(fold(" ".join(texts))))
@@ -78,7 +78,7 @@ def context(question: Question, hits: Sequence[Hit]) -> dict[str, float]:
 
 def _has_senses(keyword: Keyword) -> bool:
     word, kind = keyword.word, keyword.token.kind
-    if word.isascii():
+    if language_of_word(word).is_spaced:
         return kind in _POS and len(word) > 1 and word not in STOP_WORDS
     # One-character verbs and adjectives (到, 大) have too many senses to choose among.
     return not keyword.asks and (kind == "noun" or len(word) > 1 or synonyms.is_listed(word))

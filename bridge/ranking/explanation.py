@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from bridge.languages import language_of
 from bridge.lexicon import Lexicon
 from bridge.ranking.concordance import Concordance
 from bridge.ranking.huffman import Tree, huffman_tree, weighted_path_length
 from bridge.ranking.question import Question
 from bridge.ranking.results import Expansion, Hit, Mode, Ranking
 from bridge.ranking.wpl import title_similarity
-from bridge.text.folding import language_of
 from bridge.wsd import ScoredSense, SenseGraph
 
 
@@ -24,7 +24,7 @@ class Word:
 
 
 @dataclass(frozen=True)
-class Sense:
+class ExplainedSense:
     name: str
     gloss: str
     lemmas: tuple[str, ...]
@@ -40,7 +40,7 @@ class ExplainedKeyword:
     synonyms: list[str]
     confidence: Mapping[str, float]
     """Synonym -> how much of the keyword's weight it carries."""
-    senses: list[Sense]
+    senses: list[ExplainedSense]
 
 
 @dataclass(frozen=True)
@@ -89,10 +89,12 @@ def explain_keywords(
     expansions: Sequence[Expansion],
     senses: Sequence[Sequence[ScoredSense]],
 ) -> list[ExplainedKeyword]:
-    def describe(sense: ScoredSense, word: str) -> Sense:
+    def describe(sense: ScoredSense, word: str) -> ExplainedSense:
         synset = sense.synset
-        lemmas = lexicon.lemmas(synset, language_of(word) or question.language)
-        return Sense(lexicon.name(synset), lexicon.gloss(synset), lemmas, sense.score, sense.chosen)
+        lemmas = lexicon.lemmas(synset, (language_of(word) or question.language).code)
+        return ExplainedSense(
+            lexicon.name(synset), lexicon.gloss(synset), lemmas, sense.score, sense.chosen
+        )
 
     return [
         ExplainedKeyword(
@@ -153,7 +155,7 @@ def explain_ranking(
 ) -> Explanation:
     return Explanation(
         query=question.text,
-        language=question.language,
+        language=question.language.code,
         mode=question.mode,
         words=[Word(t.word, *t.arc, t.kind, t.role) for t in question.tokens if t.arc],
         keywords=keywords,

@@ -9,9 +9,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from bridge.languages.parse import Span
 from bridge.lexicon import read_synonyms
 from bridge.text.folding import HAN, fold
-from bridge.text.parse import Span
 from bridge.text.stems import stems
 from bridge.text.stop_words import STOP_WORDS
 

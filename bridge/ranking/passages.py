@@ -5,7 +5,6 @@ import re
 
 from bridge.ranking.evidence import Evidence
 
-PASSAGE_CHARS = {"zh": 160, "en": 600}
 LATER_START = 0.85
 """An opening says what a text is about, so another passage has to be clearly better."""
 REPEAT, REACH = 0.1, 0.85
@@ -17,7 +16,7 @@ def best_passage(evidence: Evidence, hit: int) -> str:
     """It starts with a sentence, or inside a long one at a matched word."""
     concordance = evidence.concordance
     terms, content, field = concordance.terms, concordance.content, concordance.size + hit
-    body, length = concordance.field(field), PASSAGE_CHARS[concordance.question.language]
+    body, length = concordance.field(field), concordance.question.language.passage_chars
     if len(body) <= length:
         return body
     own = slice(*content.fields.searchsorted([field, field + 1]))

@@ -3,34 +3,23 @@
 import functools
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Protocol
 
 from bridge.errors import UnsupportedQueryError
+from bridge.languages import Language, language_of, language_of_word
+from bridge.languages.parse import Span, Token
 from bridge.lexicon import load_lexicon
 from bridge.ranking.own_synonyms import SynonymFile, Synonyms, find_entries
 from bridge.ranking.results import MAX_QUERY_CHARS, MAX_TITLE_CHARS, Mode
-from bridge.text import chinese, english
-from bridge.text.folding import Language, language_of, simplify
-from bridge.text.parse import Span, Token
+from bridge.text.folding import simplify
 from bridge.text.stop_words import NEGATIONS, STOP_WORDS, is_question_word
 
 MAX_KEYWORDS = 32
-MAX_COMPOUND = 6
 HEAD_WEIGHT = 0.5
 HEAD_WEIGHT_AMONG_WEAK = 0.9
 WEAK_SHARE = 0.25
 
 # The paper bars only pronouns, but a "subject" that is a verb or a number is a misparse.
 _NAMING = ("noun", "adjective")
-
-
-class _Grammar(Protocol):
-    def segment(self, text: str, for_parser: bool = False) -> list[Span]: ...
-    def tag(self, text: str, spans: Sequence[Span]) -> list[Token]: ...
-    def parse(self, text: str, spans: Sequence[Span]) -> list[Token]: ...
-
-
-_GRAMMARS: Mapping[Language, _Grammar] = {"zh": chinese, "en": english}
 
 
 @dataclass(frozen=True)
@@ -68,14 +57,16 @@ def supports(query: str) -> bool:
 
 def content_words(query: str) -> list[str]:
     """The words of a supported query as they are written, less its stop words."""
-    language, text, every = _segmented(query) or ("en", "", [])
+    if not (segmented := _segmented(query)):
+        return []
+    language, text, every = segmented
     spans: list[Span] = []
     singles_end = -1
-    for token in _GRAMMARS[language].tag(text, every):
+    for token in language.tag(text, every):
         if not token.word[0].isalnum() or (token.word in STOP_WORDS and token.kind != "noun"):
             continue
         # The segmenter leaves a word that it does not know as single characters.
-        is_single = len(token.word) == 1 and not token.word.isascii()
+        is_single = len(token.word) == 1 and not language_of_word(token.word).is_spaced
         start = spans.pop()[0] if is_single and token.start == singles_end else token.start
         singles_end = token.end if is_single else -1
         spans.append((start, token.end))
@@ -89,7 +80,7 @@ def _segmented(query: str) -> tuple[Language, str, Sequence[Span]] | None:
         return None
     # Keywords are compared with titles, so no more than a title's length is read.
     text = simplify(query[:MAX_TITLE_CHARS])
-    return language, text, _GRAMMARS[language].segment(text)
+    return language, text, language.segment(text)
 
 
 def parse_question(query: str, files: Sequence[SynonymFile] = (), mode: Mode = "blend") -> Question:
@@ -101,13 +92,12 @@ def parse_question(query: str, files: Sequence[SynonymFile] = (), mode: Mode = "
     if not (segmented := _segmented(query)):
         raise UnsupportedQueryError("The query is not made of Chinese or English words.")
     language, text, spans = segmented
-    grammar, is_paper = _GRAMMARS[language], mode == "paper"
-    if is_paper:
-        spans = _for_parser(text, spans, grammar.segment(text, for_parser=True))
+    if is_paper := mode == "paper":
+        spans = _for_parser(text, spans, language.segment_for_parser(text))
     else:
         spans = [part for span in spans for part in _parts(text, span)]
     entries = dict(find_entries(text, spans, files)) if files else {}
-    read = grammar.parse if is_paper else grammar.tag
+    read = language.parse if is_paper else language.tag
     tokens, own = read(text, _overlaid(spans, entries)), {}
     for at, token in enumerate(tokens):
         if synonyms := entries.get((token.start, token.end)):
@@ -123,7 +113,7 @@ def with_parse(question: Question) -> Question:
     if question.mode == "paper":
         return question
     spans = [(token.start, token.end) for token in question.tokens]
-    parsed = _GRAMMARS[question.language].parse(simplify(question.text[:MAX_TITLE_CHARS]), spans)
+    parsed = question.language.parse(simplify(question.text[:MAX_TITLE_CHARS]), spans)
     roles = dict(zip(question.tokens, parsed, strict=True))
     weighed = {k.word: k for k in weigh([roles[keyword.token] for keyword in question.keywords])}
     return replace(
@@ -148,19 +138,13 @@ def _overlaid(spans: Sequence[Span], longer: Collection[Span]) -> list[Span]:
 
 def _parts(text: str, span: Span) -> list[Span]:
     start, end = span
-    word = text[start:end]
-    at = _seam(word) if 2 < len(word) <= MAX_COMPOUND and not word.isascii() else 0
+    at = _seam(text[start:end])
     return [(start, start + at), (start + at, end)] if at else [span]
 
 
 @functools.lru_cache(maxsize=1 << 14)
 def _seam(word: str) -> int:
-    """Where a Chinese compound with no sense of its own parts into two words: 申请 and 材料."""
-    senses = load_lexicon().senses
-    if senses(word) or chinese.is_name(word) or is_question_word(word):
-        return 0
-    seams = sorted(range(1, len(word) - 1), key=lambda at: abs(at - 2))
-    return next((at for at in seams if senses(word[:at]) and senses(word[at:])), 0)
+    return language_of_word(word).seam(word, load_lexicon().senses)
 
 
 def select_keywords(tokens: Sequence[Token]) -> list[Token]:

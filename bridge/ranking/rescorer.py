@@ -11,8 +11,9 @@ import numpy as np
 from bridge import wsd
 from bridge.errors import SensebridgeError
 from bridge.kernels import Floats
+from bridge.languages import LANGUAGES
 from bridge.lexicon import load_lexicon
-from bridge.local.language import PARSERS, parser_folder
+from bridge.local.language_data import parser_folder
 from bridge.ranking import expansion, explanation
 from bridge.ranking.blend import added, weights_for
 from bridge.ranking.concordance import Concordance
@@ -54,16 +55,15 @@ class Rescorer:
         self._models = models or Models()
 
     def warm(self, mode: Mode = "blend") -> None:
-        """Load both languages now, so that no query in that mode waits for them."""
-        for language in PARSERS:  # `explain` loads these, and should not have to download them
-            parser_folder(language)
+        """Load every language now, so that no query in that mode waits for them."""
         # WordNet's definitions hold most everyday words, so reading some fills the stem cache.
         glosses = self._lexicon.synset_table.glosses
         english = [glosses[n] for n in range(0, len(glosses), WARM_UP_STRIDE)]
         bodies = [" ".join(english[start::100]) for start in range(100)]
-        for text in ("儿童电影有哪些", "which films are for children"):
-            self.rank(text, [Hit(text, body) for body in bodies])
-            self.rank(text, [Hit(text)], mode=mode)
+        for language in LANGUAGES.values():
+            parser_folder(language.parser)  # `explain` should not have to download it
+            self.rank(language.example, [Hit(language.example, body) for body in bodies])
+            self.rank(language.example, [Hit(language.example)], mode=mode)
 
     def parse(self, query: str, mode: Mode = "blend") -> Question:
         """The part of `rank` that needs no hits, to do while they are being fetched."""
@@ -124,7 +124,7 @@ class Rescorer:
             for keyword, own in zip(question.keywords, senses, strict=True)
         }
         targets = list(expansion.targets(lexicon, question.keywords).values())
-        every_weight = weights_for(question.language, weights, question.mode)
+        every_weight = weights_for(question.language.code, weights, question.mode)
         return explanation.explain_ranking(
             question,
             explanation.explain_keywords(lexicon, question, ranking.expansions, senses),
@@ -158,7 +158,7 @@ class Rescorer:
         expand = partial(expansion.expand, lexicon, question)
         expansions = tuple(map(expand, question.keywords, senses))
         seconds = {"senses": time.perf_counter() - started}
-        ranking = Ranking([], [0.0] * len(hits), question.language, expansions, {}, seconds)
+        ranking = Ranking([], [0.0] * len(hits), question.language.code, expansions, {}, seconds)
         if not hits:
             return replace(ranking, signals={name: [] for name in weights}), None
 
@@ -179,7 +179,7 @@ class Rescorer:
 
 
 def _wanted(question: Question, overrides: Weights | None, every: bool = False) -> dict[str, float]:
-    weights = weights_for(question.language, overrides, question.mode)
+    weights = weights_for(question.language.code, overrides, question.mode)
     return {name: weight for name, weight in weights.items() if weight or every}
 
 

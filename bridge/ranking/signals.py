@@ -74,7 +74,7 @@ def neighbours(evidence: Evidence) -> Floats:
     """Resemblance to promising hits that others support: the window's main topic."""
     # Where no two good hits are much alike there is no main topic, only chance overlap.
     coherence = min(float(evidence.support.max()) / COHERENT, 1)
-    weights = evidence.support**2 * evidence.promise**4
+    weights = evidence.support**2 * evidence.first_estimate**4
     return coherence * over_best(evidence.tfidf.resemblance(weights) / evidence.commonness)
 
 

@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bridge.languages import language_of_word
 from bridge.lexicon import Lexicon, Relation
 from bridge.text.chinese_table import chinese_table
-from bridge.text.folding import HAN, Language
-from bridge.text.stems import stems
 from bridge.text.stop_words import STOP_WORDS
 from bridge.text.word_vectors import units_of
 from bridge.wsd import ScoredSense
@@ -22,31 +21,10 @@ MIN_STRENGTH = 0.05
 """A word that has the sense less often than this nearly always means something else."""
 MIN_CONFIDENCE = 0.1
 MIN_LOOSE_COSINE, MIN_NEIGHBOUR_COSINE = 0.15, 0.78
-COMMON_WORDS = 24_000
-"""How many Chinese words count as those that people write."""
 LISTED_CONFIDENCE = 0.7
 MIN_SHORT_FORM_COSINE, MIN_SHORTENED_COSINE = 0.5, 0.65
-SHARED_CHARACTERS = 0.3
 USUAL_MEANING = 0.25
 """The lead in chance that a listed word's first meaning has over its others."""
-
-
-class _Bar(NamedTuple):
-    """The least that a synonym from the lexicon must have."""
-
-    chance: float
-    """That the keyword has one of the senses which the synonym shares."""
-    strength: float
-    cosine: float
-    total: float
-    """Its likeness, plus half the geometric mean of chance and strength."""
-
-
-# Chinese words reach WordNet through translations, whose senses and strengths are rougher.
-_BARS: Mapping[Language, _Bar] = {
-    "zh": _Bar(0.2, 0.01, 0.5, 1),
-    "en": _Bar(0.4, MIN_STRENGTH, 0.3, 0.72),
-}
 
 
 class _Candidate(NamedTuple):
@@ -73,7 +51,9 @@ def of_chosen_senses(
         other: 1.0
         for sense in senses
         if sense.chosen
-        for other, strength in lexicon.synonyms(word, sense.synset, _language(word)).items()
+        for other, strength in lexicon.synonyms(
+            word, sense.synset, language_of_word(word).code
+        ).items()
         if strength >= MIN_STRENGTH
         and other not in STOP_WORDS
         and _is_a_word(other)
@@ -101,7 +81,7 @@ def accepted(lexicon: Lexicon, word: str, senses: Sequence[ScoredSense]) -> dict
         odds[0] += USUAL_MEANING
         others = meanings[odds.index(max(odds))].words[:MAX_SYNONYMS]
         return dict.fromkeys(others, LISTED_CONFIDENCE)
-    bar, found = _BARS[_language(word)], {}
+    bar, found = language_of_word(word).synonym_bar, {}
     for other, strengths, cosine, likeness in _candidates(lexicon, word):
         chance = sum(chances.get(synset, 0) for synset in strengths)
         both = sum(chances.get(synset, 0) * strength for synset, strength in strengths.items())
@@ -122,7 +102,7 @@ def of_any_sense(lexicon: Lexicon, word: str) -> dict[str, float]:
 def _neighbours(word: str) -> dict[str, float]:
     """Chinese words with nearly the same vector. They may be siblings: 星期二 for 星期一."""
     table = chinese_table()
-    if len(word) < 2 or table.numbers.get(word, COMMON_WORDS) >= COMMON_WORDS:
+    if len(word) < 2 or not table.is_common(word):
         return {}
     near = [table.words[number] for number in table.neighbours[table.numbers[word]].tolist()]
     found = zip(near, _cosines(word, near), strict=True)
@@ -158,7 +138,7 @@ def _meanings(lexicon: Lexicon, word: str) -> list[_Meaning]:
 @functools.lru_cache(maxsize=1 << 15)
 def _candidates(lexicon: Lexicon, word: str) -> tuple[_Candidate, ...]:
     """Those that would clear the bar in some context."""
-    bar = _BARS[_language(word)]
+    bar = language_of_word(word).synonym_bar
     return tuple(
         found
         for found in _members(lexicon, word, bar.strength)
@@ -170,43 +150,21 @@ def _candidates(lexicon: Lexicon, word: str) -> tuple[_Candidate, ...]:
 def _members(lexicon: Lexicon, word: str, least_strength: float) -> list[_Candidate]:
     """The words of all its senses that people write."""
     shared: dict[str, dict[int, float]] = defaultdict(dict)
+    language = language_of_word(word)
     for synset in lexicon.senses(word):
-        members = lexicon.synonyms(word, synset, _language(word))
+        members = lexicon.synonyms(word, synset, language.code)
         for other, strength in (*members.items(), *_shortened(lexicon, word, synset, members)):
-            if strength >= least_strength and _is_a_word(other) and _is_written(other):
+            if strength >= least_strength and _is_a_word(other) and language.is_written(other):
                 shared[other][synset] = strength
-    kept = [other for other in shared if not _repeats(other, word)]
+    kept = [other for other in shared if not language.repeats(other, word)]
     return [
-        _Candidate(other, shared[other], cosine, cosine + _alike_to_read(word, other))
+        _Candidate(other, shared[other], cosine, cosine + language.look_alike(word, other))
         for other, cosine in zip(kept, _cosines(word, kept), strict=True)
     ]
 
 
-def _alike_to_read(word: str, other: str) -> float:
-    return 0 if word.isascii() else SHARED_CHARACTERS * sum(c in word for c in other) / len(other)
-
-
-def _language(word: str) -> Language:
-    return "zh" if HAN.search(word) else "en"
-
-
 def _is_a_word(word: str) -> bool:
-    return not word.isascii() or (len(word) > 1 and word not in STOP_WORDS)
-
-
-def _is_written(word: str) -> bool:
-    """Not a gloss, such as "tabular array", nor a rare Chinese word."""
-    if word.isascii():
-        return " " not in word
-    return chinese_table().numbers.get(word, COMMON_WORDS) < COMMON_WORDS
-
-
-def _repeats(other: str, word: str) -> bool:
-    """Whether any hit with `other` has the word anyway: "e-mail" for "mail"."""
-    if word.isascii():
-        own, *parts = stems([word, *other.split("-")])
-        return own in parts
-    return word in other
+    return not language_of_word(word).is_spaced or (len(word) > 1 and word not in STOP_WORDS)
 
 
 def _shortened(

@@ -6,7 +6,7 @@ from bridge.kernels import Floats, Ints, kernel
 from bridge.ranking.formulas import idf
 from bridge.ranking.topic import Content
 
-TITLE_BOOST = 4
+TITLE_REPEATS = 4
 _LOGS = np.log1p(np.arange(64))
 
 
@@ -38,7 +38,7 @@ def _counts(ids: Ints, fields: Ints, vocabulary: int) -> tuple[Ints, Ints, Float
     )
     size = 0
     for hit in range(hits):
-        for field, boost in ((hit, TITLE_BOOST), (hits + hit, 1)):
+        for field, boost in ((hit, TITLE_REPEATS), (hits + hit, 1)):
             for at in range(fields[field], fields[field + 1]):
                 terms[size] = ids[at]
                 size += counts[ids[at]] == 0

@@ -13,7 +13,7 @@ from bridge.protocol.cursor import page_start
 from bridge.protocol.messages import Reason, Search, Skip
 from bridge.protocol.page import Placed, render, whole_order
 from bridge.protocol.plan import Plan, plan_search
-from bridge.protocol.question import within
+from bridge.protocol.text_query import within
 from bridge.protocol.window import Window
 from bridge.ranking.results import MAX_QUERY_CHARS
 from bridge.search.aliases import DECIDING_HITS, may_hide_a_profile, names_behind
@@ -33,7 +33,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
-class Context:
+class Shared:
     """What the searches of one request share. A reload does not change it under them."""
 
     settings: Settings
@@ -48,14 +48,14 @@ class Context:
     """Whether results hold on to their windows, which only the console and `eval` look at."""
 
 
-def search(read: Callable[[], Search], is_large: bool, context: Context) -> Flow:
+def search(read: Callable[[], Search], is_large: bool, context: Shared) -> Flow:
     """`read` parses the client's search."""
     life = _Life(context, is_large)
     return life.falling_back(life.answer(read))
 
 
 class _Life:
-    def __init__(self, context: Context, is_large: bool, result: Result | None = None) -> None:
+    def __init__(self, context: Shared, is_large: bool, result: Result | None = None) -> None:
         self._context, self._is_large = context, is_large
         self._result = result or Result()
         """What is known so far, to report however the search ends."""
@@ -203,7 +203,7 @@ class _Life:
                 scores_names=context.engine.scores_names,
             )
         )
-        self._result = replace(self._result, question=plan.question.text)
+        self._result = replace(self._result, question=plan.text_query.text)
         return plan
 
     def _planning(self, work: Callable[[], T]) -> Steps[T]:

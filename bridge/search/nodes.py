@@ -13,7 +13,7 @@ _SLOWER = 3  # times another node's last answer. Less than that is a slow cluste
 
 
 @dataclass(slots=True, eq=False)
-class Node:
+class UpstreamNode:
     url: URL
     rests_until: float = 0.0
     rest: float = 0.0
@@ -38,13 +38,13 @@ class Node:
 
 class Nodes:
     def __init__(self, urls: Sequence[str]) -> None:
-        self._nodes = [Node(URL(url)) for url in urls]
+        self._nodes = [UpstreamNode(URL(url)) for url in urls]
         self._turn = 0
 
     def __len__(self) -> int:
         return len(self._nodes)
 
-    def in_order(self, avoid: Node | None = None) -> list[Node]:
+    def in_order(self, avoid: UpstreamNode | None = None) -> list[UpstreamNode]:
         """In turn, with those that are resting last."""
         if len(self._nodes) == 1:
             return self._nodes
@@ -57,7 +57,7 @@ class Nodes:
             first.rests_until = now + min(2 * STALL_SECONDS, first.rest / 2)
         return ordered
 
-    def rival(self, silent: Node, waited: float) -> Node | None:
+    def rival(self, silent: UpstreamNode, waited: float) -> UpstreamNode | None:
         """A node that would probably have answered by now, if `silent` seems to have hung."""
         now = time.monotonic()
         if now - silent.answered_at < STALL_SECONDS:

@@ -6,14 +6,14 @@ from typing import Annotated, Any
 import msgspec
 
 from bridge import ranking
-from bridge.config import FieldName, ModeName, Profile, Settings, WeightTable, Widen, Window
+from bridge.config import FieldName, ModeName, Profile, Settings, WeightTable, Widen, WindowSize
 from bridge.errors import SensebridgeError
 from bridge.protocol.fields import MAX_FIELDS
 from bridge.protocol.messages import Skip
 
 HEADERS = {
     "X-Sensebridge-Mode": "mode",
-    "X-Sensebridge-Window": "window",
+    "X-Sensebridge-WindowSize": "window",
     "X-Sensebridge-Widen": "widen",
     "X-Sensebridge-Weights": "weights",
     "X-Sensebridge-Fields": "fields",
@@ -30,7 +30,7 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defa
 
     mode: ModeName | None = None
     """Naming a mode also ends shadow mode, for this call."""
-    window: Window | None = None
+    window: WindowSize | None = None
     widen: Widen | None = None
     weights: WeightTable | None = None
     """Laid over the profile's weights, signal by signal."""

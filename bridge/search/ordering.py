@@ -123,6 +123,6 @@ def ordered(ranked: Ranked, fetcher: Fetcher) -> Steps[Result]:
         # A hit that a rule's own `min_score` now drops is still one of the hits, so it goes last.
         found = {(hit.index, hit.id): hit.score for hit in again.hits}
         scores = [found.get((hit.index, hit.id), 0.0) for hit in hits]
-    kept = sorted({*plan.question.rules, *{"indices_boost"}.intersection(plan.search.body)})
+    kept = sorted({*plan.text_query.rules, *{"indices_boost"}.intersection(plan.search.body)})
     order = clipped(window, scores, ranking.scores)
     return replace(result, order=order, rules=kept, with_rules=scores)

@@ -8,28 +8,28 @@ from bridge.protocol.fields import Fields, choose_fields
 from bridge.protocol.messages import Skip
 from bridge.protocol.plan import Plan
 from bridge.protocol.probes import is_title
-from bridge.protocol.question import within
 from bridge.protocol.text import HitText, joined, read_columns
+from bridge.protocol.text_query import within
 from bridge.protocol.window import Window
 from bridge.ranking.results import MAX_BODY_CHARS, MAX_TITLE_CHARS, Hit
 
 log = logging.getLogger(__name__)
 
-Words = tuple[str, ...]
+Matched = tuple[str, ...]
 
 
-class Reading(NamedTuple):
+class ReadHits(NamedTuple):
     fields: Fields
     hits: list[Hit]
 
 
-def read(plan: Plan, window: Window) -> Reading:
+def read(plan: Plan, window: Window) -> ReadHits:
     """Raises `Skip` if there is nothing to rank by."""
     top = window.hits[: plan.profile.window]
     if not top:
-        return Reading(Fields((), ()), [])
+        return ReadHits(Fields((), ()), [])
     columns = read_columns(top, plan.text_fields + window.found_fields, MAX_BODY_CHARS)
-    searched = {**dict.fromkeys(window.found_fields, 1.0), **plan.question.searched}
+    searched = {**dict.fromkeys(window.found_fields, 1.0), **plan.text_query.searched}
     if not (fields := _fields(plan, columns, searched)):
         raise Skip("no_prose", list(searched))
     titles = joined(columns, fields.title, MAX_TITLE_CHARS)
@@ -42,7 +42,7 @@ def read(plan: Plan, window: Window) -> Reading:
             log.warning("no hit has the profile's `title` field; correct its name", extra=about)
     scores = _text_scores(plan, top)
     in_titles, in_bodies = zip(*_matches(plan, top, fields, bodies), strict=True)
-    return Reading(fields, list(map(Hit, titles, bodies, scores, in_titles, in_bodies)))
+    return ReadHits(fields, list(map(Hit, titles, bodies, scores, in_titles, in_bodies)))
 
 
 def _fields(
@@ -59,7 +59,7 @@ def _fields(
             return chosen
         titles = chosen.title if chosen else ()
     if body is None:
-        reached = (n for n in columns if n in searched or plan.question.patterns)
+        reached = (n for n in columns if n in searched or plan.text_query.patterns)
         body = tuple(name for name in reached if name not in titles)
     return Fields(titles, body)
 
@@ -78,12 +78,12 @@ def named_scores(hit: HitText) -> Mapping[str, float]:
 
 def _matches(
     plan: Plan, hits: Sequence[HitText], fields: Fields, bodies: Sequence[str]
-) -> list[tuple[Words, Words]]:
+) -> list[tuple[Matched, Matched]]:
     """For each hit, the words that the engine matched in its title, and in its body."""
     in_title = {name: is_title(probe, fields.title) for name, probe in plan.probes.items()}
     # A probe of all fields does not say where, unless a hit has only a title.
     anywhere = {name for name, probe in plan.probes.items() if "*" in "".join(probe.fields)}
-    known: dict[tuple[Words, bool], tuple[Words, Words]] = {}
+    known: dict[tuple[Matched, bool], tuple[Matched, Matched]] = {}
     found = []
     for hit, body in zip(hits, bodies, strict=True):
         if (key := (tuple(hit.matched), not body)) not in known:

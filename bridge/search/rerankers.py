@@ -6,7 +6,8 @@ from functools import partial
 
 import aiohttp
 
-from bridge.config import CROSS_ENCODERS, DEFAULT_PROFILE, Profile, Service, Settings
+from bridge.config import DEFAULT_PROFILE, Profile, Service, Settings
+from bridge.languages import LANGUAGES
 from bridge.protocol.messages import Skip
 from bridge.ranking import Models
 from bridge.ranking.deep import ModelScores, Shortlist, fuse
@@ -38,8 +39,10 @@ def wanted_models(settings: Settings) -> list[Models]:
 
 def prepare_rerankers(settings: Settings) -> None:
     """Load the models and check the keys, so that no search is the first to find a fault."""
-    for service in filter(None, (profile.reranker for profile in settings.profiles)):
-        key_of(service)
+    for profile in settings.profiles:
+        models_of(profile)
+        if profile.reranker:
+            key_of(profile.reranker)
     for models in wanted_models(settings):
         models.load()
 
@@ -48,7 +51,7 @@ def is_loaded(models: Models, settings: Settings) -> bool:
     wanted = wanted_models(settings)
     return all(
         not any(names := models.names(language)) or names in [w.names(language) for w in wanted]
-        for language in CROSS_ENCODERS
+        for language in LANGUAGES
     )
 
 

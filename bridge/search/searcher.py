@@ -111,7 +111,7 @@ class Searcher:
                 raise Skip("overloaded" if shed else "request_too_large")
             envelope = await rendered(envelope, self.transport, settings.max_request_bytes)
         batch = open_batch(envelope)
-        context = flow.Context(
+        context = flow.Shared(
             settings, rescorers, self.rerankers, self._sizes, self.engine, options, shed, keep_hits
         )
         flows = {

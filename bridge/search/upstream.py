@@ -14,7 +14,7 @@ from bridge.protocol import route
 from bridge.protocol.messages import Request, Response
 from bridge.search.connections import Call, Connections
 from bridge.search.failures import POLICY, Fault, RetryBudget, fault_of
-from bridge.search.nodes import STALL_SECONDS, Node, Nodes
+from bridge.search.nodes import STALL_SECONDS, Nodes, UpstreamNode
 from bridge.search.transport import Helped, UpstreamError
 
 log = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ BACKOFF_SECONDS = 0.02
 
 @dataclass(frozen=True, slots=True)
 class _Attempt:
-    node: Node
+    node: UpstreamNode
     outcome: Response | UpstreamError
     fault: Fault | None
 
@@ -88,7 +88,7 @@ class Upstream:
         return last.response()
 
     async def _retry(
-        self, call: Call, avoid: Node | None, number: int, helped: Helped | None = None
+        self, call: Call, avoid: UpstreamNode | None, number: int, helped: Helped | None = None
     ) -> _Attempt | None:
         async def after_backoff() -> _Attempt:
             await asyncio.sleep(random.uniform(0.5, 1.5) * BACKOFF_SECONDS * number**2)
@@ -99,7 +99,7 @@ class Upstream:
 
         return await self._budget.spend(after_backoff, was_worth_it)
 
-    async def _watched(self, call: Call, nodes: Sequence[Node]) -> _Attempt:
+    async def _watched(self, call: Call, nodes: Sequence[UpstreamNode]) -> _Attempt:
         """If the node seems to have hung, ask another as well. The first may still win."""
         started = time.monotonic()
         tasks: list[asyncio.Task[_Attempt | None]] = []
@@ -122,7 +122,7 @@ class Upstream:
             for task in (first, *tasks):
                 task.cancel()
 
-    async def _reach(self, call: Call, nodes: Sequence[Node]) -> _Attempt:
+    async def _reach(self, call: Call, nodes: Sequence[UpstreamNode]) -> _Attempt:
         """Ask the first node that takes a connection. The others have seen nothing."""
         for node in nodes:
             started = time.monotonic()
@@ -143,7 +143,7 @@ class Upstream:
             break
         return attempt
 
-    def _blame(self, node: Node, fault: Fault, error: UpstreamError | None = None) -> None:
+    def _blame(self, node: UpstreamNode, fault: Fault, error: UpstreamError | None = None) -> None:
         remedy = POLICY[fault]
         node.pass_over(remedy.rest)
         problem = str(error or f"The cluster at {node.url} {remedy.problem}.")

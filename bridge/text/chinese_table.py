@@ -8,6 +8,9 @@ from importlib import resources
 import numpy as np
 from numpy.typing import NDArray
 
+COMMON_WORDS = 24_000
+"""How many words count as those that people write."""
+
 
 @dataclass(frozen=True)
 class ChineseTable:
@@ -18,6 +21,9 @@ class ChineseTable:
     scales: NDArray[np.float32]
     neighbours: NDArray[np.uint16]
     """For the commoner words, the numbers of the closest ones."""
+
+    def is_common(self, word: str) -> bool:
+        return self.numbers.get(word, COMMON_WORDS) < COMMON_WORDS
 
 
 @functools.cache

@@ -4,13 +4,11 @@ import functools
 import re
 import sys
 import unicodedata
-from typing import Literal
 
 import numpy as np
 import opencc
 from numpy.typing import NDArray
 
-Language = Literal["zh", "en"]
 Codes = NDArray[np.uint32]
 
 HAN_RANGES = (
@@ -20,27 +18,9 @@ HAN_RANGES = (
     (0xF900, 0xFAFF),
     (0x20000, 0x323AF),
 )
-_HAN_CLASS = "".join(f"{chr(low)}-{chr(high)}" for low, high in HAN_RANGES)
-_LATIN_CLASS = "a-zA-Z\u00aa-\u024f\u1e00-\u1eff\uff21-\uff3a\uff41-\uff5a"
-HAN = re.compile(f"[{_HAN_CLASS}]")
-_LATIN_WORD = re.compile(f"(?:(?=[^\\W\\d])[{_LATIN_CLASS}])+")
-# A lone Greek letter is a symbol (α-helix), not a sign of another language.
-_FOREIGN = re.compile(f"[\u0370-\u03ff]{{3,}}|[^\\W\\d_\u0370-\u03ff{_LATIN_CLASS}{_HAN_CLASS}]")
+HAN_CLASS = "".join(f"{chr(low)}-{chr(high)}" for low, high in HAN_RANGES)
+HAN = re.compile(f"[{HAN_CLASS}]")
 _BASIC_PLANE = 0x10000
-
-
-def language_of(text: str) -> Language | None:
-    """The language that `text` is mostly in; None for no words, or for words of another script."""
-    han, latin = len(HAN.findall(text)), _LATIN_WORD.findall(text)
-    foreign = sum(map(len, _FOREIGN.findall(text)))
-    if han + sum(map(len, latin)) <= 9 * foreign:
-        return None
-    return "zh" if 2 * han >= len(latin) else "en"
-
-
-def has_foreign_letters(text: str) -> bool:
-    """Whether it has letters that are neither Chinese nor Latin."""
-    return _FOREIGN.search(text) is not None
 
 
 def fold(text: str) -> str:

@@ -42,10 +42,6 @@ class Terms:
     stop: Flags
     """By number: whether it is a break or a stop word."""
 
-    def of_text(self, number: int) -> list[int]:
-        ids: list[int] = self.ids[self.bounds[number] : self.bounds[number + 1] - 1].tolist()
-        return ids
-
 
 def cut(texts: Sequence[str]) -> Terms:
     text = " ".join([*texts, ""])

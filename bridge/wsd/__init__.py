@@ -4,12 +4,12 @@ from bridge.wsd.baselines import first_sense
 from bridge.wsd.default import disambiguate
 from bridge.wsd.graph import SenseEdge, SenseGraph, SenseNode, sense_graph
 from bridge.wsd.pagerank import pagerank_senses
-from bridge.wsd.senses import Context, Method, Ranking, ScoredSense, Target
+from bridge.wsd.senses import Context, Method, RankedSenses, ScoredSense, Target
 
 __all__ = [
     "Context",
     "Method",
-    "Ranking",
+    "RankedSenses",
     "ScoredSense",
     "SenseEdge",
     "SenseGraph",

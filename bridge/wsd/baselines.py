@@ -12,14 +12,23 @@ import numpy as np
 
 from bridge.lexicon import Lexicon, Relation
 from bridge.lexicon.wordnet import ancestors
-from bridge.wsd.senses import Context, Ranking, ScoredSense, Target, content_words, rank_senses
+from bridge.wsd.senses import (
+    Context,
+    RankedSenses,
+    ScoredSense,
+    Target,
+    heaviest_words,
+    rank_senses,
+)
 
 # These methods compare senses pair by pair, and were published with windows of about this size.
 WINDOW = 20
 DENSITY_SMOOTHING = 0.2
 
 
-def first_sense(lexicon: Lexicon, targets: Sequence[Target], context: Context) -> list[Ranking]:
+def first_sense(
+    lexicon: Lexicon, targets: Sequence[Target], context: Context
+) -> list[RankedSenses]:
     """WordNet's own order, whatever the context. The k-th sense gets the k-th largest prior."""
     rankings = []
     for target in targets:
@@ -33,15 +42,15 @@ def first_sense(lexicon: Lexicon, targets: Sequence[Target], context: Context) -
     return rankings
 
 
-def lesk(lexicon: Lexicon, targets: Sequence[Target], context: Context) -> list[Ranking]:
+def lesk(lexicon: Lexicon, targets: Sequence[Target], context: Context) -> list[RankedSenses]:
     """Lesk 1986, simplified: how many of the context's lemmas a sense's definition holds."""
 
     def lemmas(words: Sequence[str]) -> set[int]:
         forms = lexicon.form_table.index.find(words)
         return set(lexicon.profiles.rows[forms[forms >= 0]].tolist())
 
-    def rank(target: Target) -> Ranking:
-        around = lemmas(content_words([target], context, WINDOW))
+    def rank(target: Target) -> RankedSenses:
+        around = lemmas(heaviest_words([target], context, WINDOW))
         return rank_senses(
             {
                 synset: len(around & lemmas(re.findall(r"[\w-]+", lexicon.gloss(synset).lower())))
@@ -52,11 +61,13 @@ def lesk(lexicon: Lexicon, targets: Sequence[Target], context: Context) -> list[
     return [rank(target) for target in targets]
 
 
-def jiang_conrath(lexicon: Lexicon, targets: Sequence[Target], context: Context) -> list[Ranking]:
+def jiang_conrath(
+    lexicon: Lexicon, targets: Sequence[Target], context: Context
+) -> list[RankedSenses]:
     """A sense's similarity to the closest sense of each context word, summed."""
 
-    def rank(target: Target) -> Ranking:
-        words = content_words([target], context, WINDOW)
+    def rank(target: Target) -> RankedSenses:
+        words = heaviest_words([target], context, WINDOW)
         around = [senses for word in words if (senses := lexicon.senses(word, target.pos))]
         return rank_senses(
             {
@@ -80,15 +91,15 @@ def similarity(lexicon: Lexicon, a: int, b: int) -> float:
 
 def conceptual_density(
     lexicon: Lexicon, targets: Sequence[Target], context: Context
-) -> list[Ranking]:
+) -> list[RankedSenses]:
     """Agirre and Rigau 1996: the sense whose part of the hierarchy is densest in context senses."""
 
-    def rank(target: Target) -> Ranking:
+    def rank(target: Target) -> RankedSenses:
         senses = lexicon.senses(target.word, target.pos)
         rivals = Counter(top for synset in senses for top in _ancestry(lexicon, synset))
         marks = Counter(
             top
-            for word in content_words([target], context, WINDOW)
+            for word in heaviest_words([target], context, WINDOW)
             for top in {t for s in lexicon.senses(word, target.pos) for t in _ancestry(lexicon, s)}
         )
 

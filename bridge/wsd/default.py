@@ -21,7 +21,7 @@ from bridge.lexicon.signatures import (
     VECTOR_UNIT,
     nearness,
 )
-from bridge.wsd.senses import Context, Ranking, Target, rank_senses
+from bridge.wsd.senses import Context, RankedSenses, Target, rank_senses
 
 # Fitted by maximum likelihood on held-out SemCor, by benchmarks/fit_senses.py.
 WEIGHTS = {"prior": 0.46, "degree": 0.27, "topic": 0.74, "neighbours": 0.54, "vector": 2.53}
@@ -40,7 +40,9 @@ class Candidates(Struct, frozen=True):
     profile: int
 
 
-def disambiguate(lexicon: Lexicon, targets: Sequence[Target], context: Context) -> list[Ranking]:
+def disambiguate(
+    lexicon: Lexicon, targets: Sequence[Target], context: Context
+) -> list[RankedSenses]:
     """Rank each target's senses by their probability in this context.
 
     Context weights are counts, or 1 / distance in running text. A target's own forms are no

@@ -10,7 +10,7 @@ from bridge.errors import SensebridgeError
 from bridge.lexicon import Lexicon
 from bridge.lexicon.wordnet import POS_OF_TYPE
 from bridge.text_files import read_text
-from bridge.wsd.senses import Context, Method, Ranking, Target, content_words, rank_senses
+from bridge.wsd.senses import Context, Method, RankedSenses, Target, heaviest_words, rank_senses
 
 WINDOW = 50
 GENERIC = "factotum"
@@ -47,9 +47,9 @@ def domain_vectors(domains: Domains) -> Method:
         labels = sorted(domains.get(synset, ()))
         return {label: length / math.sqrt(len(labels)) for label in labels}
 
-    def rank(lexicon: Lexicon, target: Target, context: Context) -> Ranking:
+    def rank(lexicon: Lexicon, target: Target, context: Context) -> RankedSenses:
         around: dict[str, float] = defaultdict(float)
-        for word in content_words([target], context, WINDOW):
+        for word in heaviest_words([target], context, WINDOW):
             for synset, prior in lexicon.priors(word).items():
                 for label, value in vector(synset, prior).items():
                     around[label] += value
@@ -65,7 +65,7 @@ def domain_vectors(domains: Domains) -> Method:
             }
         )
 
-    def method(lexicon: Lexicon, targets: Sequence[Target], context: Context) -> list[Ranking]:
+    def method(lexicon: Lexicon, targets: Sequence[Target], context: Context) -> list[RankedSenses]:
         return [rank(lexicon, target, context) for target in targets]
 
     return method

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bridge.lexicon import Lexicon
 from bridge.wsd.pagerank import MAX_CONTEXT_WORDS, pagerank, relation_graph
-from bridge.wsd.senses import Context, Target, content_words
+from bridge.wsd.senses import Context, Target, heaviest_words
 
 
 @dataclass(frozen=True)
@@ -40,13 +40,12 @@ def sense_graph(
 ) -> SenseGraph:
     """The targets' senses and the context senses linked to them, the `limit` of highest rank."""
     candidates = [lexicon.senses(target.word, target.pos) for target in targets]
-    words = content_words(targets, context, MAX_CONTEXT_WORDS)
+    words = heaviest_words(targets, context, MAX_CONTEXT_WORDS)
     graph = relation_graph(lexicon, candidates, words)
-    ranks = dict(zip(graph.synsets.tolist(), pagerank(graph.weights).tolist(), strict=True))
-    pairs = graph.weights.tocoo()
+    ranks = dict(zip(graph.synsets.tolist(), pagerank(graph).tolist(), strict=True))
     edges = [
         SenseEdge(int(graph.synsets[a]), int(graph.synsets[b]), float(weight))
-        for a, b, weight in zip(pairs.row, pairs.col, pairs.data, strict=True)
+        for a, b, weight in zip(graph.sources, graph.ends, graph.weights, strict=True)
     ]
     own = {s: t.word for t, senses in zip(targets, candidates, strict=True) for s in senses}
     origin = {s: word for word in reversed(words) for s in lexicon.senses(word)} | own

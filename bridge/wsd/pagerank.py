@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
 
 from bridge.lexicon import Lexicon, Relation
-from bridge.lexicon.arrays import Floats, Ints, Matrix
-from bridge.wsd.senses import Context, Ranking, Target, content_words, rank_senses
+from bridge.lexicon.arrays import Floats, Ints
+from bridge.wsd.senses import Context, RankedSenses, Target, heaviest_words, rank_senses
 
 DAMPING = 0.85
 TOLERANCE = 1e-7
@@ -34,15 +33,19 @@ _WEIGHTS = np.array([EDGE_WEIGHTS[relation] for relation in Relation])
 @dataclass(frozen=True)
 class RelationGraph:
     synsets: Ints  # the nodes, sorted
-    weights: Matrix  # symmetric
+    sources: Ints  # by edge, a place among them; each edge is there in both directions
+    ends: Ints
+    weights: Floats
 
 
-def pagerank_senses(lexicon: Lexicon, targets: Sequence[Target], context: Context) -> list[Ranking]:
+def pagerank_senses(
+    lexicon: Lexicon, targets: Sequence[Target], context: Context
+) -> list[RankedSenses]:
     """Choose each target's senses of highest rank, keeping all that tie (the paper's formula 3)."""
     candidates = [lexicon.senses(target.word, target.pos) for target in targets]
-    words = content_words(targets, context, MAX_CONTEXT_WORDS)
+    words = heaviest_words(targets, context, MAX_CONTEXT_WORDS)
     graph = relation_graph(lexicon, candidates, words)
-    ranks = pagerank(graph.weights)
+    ranks = pagerank(graph)
     return [
         rank_senses(
             dict(zip(senses, ranks[graph.synsets.searchsorted(senses)].tolist(), strict=True))
@@ -68,26 +71,26 @@ def relation_graph(
         rival = np.isin(nodes, synsets)
         kept &= ~(rival[sources] & rival[ends])
     edges = _strongest(sources[kept], ends[kept], _WEIGHTS[relations[kept]], len(nodes))
-    return RelationGraph(nodes, edges)
+    return RelationGraph(nodes, *edges)
 
 
-def _strongest(sources: Ints, ends: Ints, weights: Floats, size: int) -> Matrix:
+def _strongest(sources: Ints, ends: Ints, weights: Floats, size: int) -> tuple[Ints, Ints, Floats]:
     """An undirected graph in which the strongest of a pair's relations counts."""
     pairs = np.concatenate([sources * size + ends, ends * size + sources])
     weights = np.tile(weights, 2)
     order = np.argsort(-weights, kind="stable")
     pairs, first = np.unique(pairs[order], return_index=True)
-    return sparse.csr_array((weights[order][first], np.divmod(pairs, size)), shape=(size, size))
+    return pairs // size, pairs % size, weights[order][first]
 
 
-def pagerank(weights: Matrix, damping: float = DAMPING) -> Floats:
+def pagerank(graph: RelationGraph, damping: float = DAMPING) -> Floats:
     """The paper's formula 2: Pr(i) = (1 - d) + d * sum_j Pr(j) * w(j,i) / sum_k w(j,k)."""
-    degrees: Floats = weights.sum(axis=1)
-    shares = np.divide(damping, degrees, out=np.zeros(len(degrees)), where=degrees > 0)
-    incoming = weights.T
-    ranks: Floats = np.ones(len(degrees))
+    size, sources, weights = len(graph.synsets), graph.sources, graph.weights
+    shares = damping * weights / np.bincount(sources, weights, size)[sources]
+    ranks: Floats = np.ones(size)
     for _ in range(MAX_ITERATIONS):
-        previous, ranks = ranks, (1 - damping) + np.asarray(incoming @ (ranks * shares))
+        votes = np.bincount(graph.ends, ranks[sources] * shares, size)
+        previous, ranks = ranks, (1 - damping) + votes.astype(np.float64)
         if np.abs(ranks - previous).max(initial=0) < TOLERANCE:
             break
     return ranks

@@ -25,18 +25,18 @@ class ScoredSense(Struct, frozen=True):
 
 
 Context = Mapping[str, float]
-Ranking = tuple[ScoredSense, ...]
-Method = Callable[[Lexicon, Sequence[Target], Context], list[Ranking]]
+RankedSenses = tuple[ScoredSense, ...]
+Method = Callable[[Lexicon, Sequence[Target], Context], list[RankedSenses]]
 
 
-def content_words(targets: Sequence[Target], context: Context, limit: int) -> list[str]:
+def heaviest_words(targets: Sequence[Target], context: Context, limit: int) -> list[str]:
     """The heaviest words of the context, other than stop words and the targets."""
     skipped = STOP_WORDS | {target.word.lower() for target in targets}
     words = (word for word, weight in context.items() if weight > 0 and word not in skipped)
     return heapq.nsmallest(limit, words, key=lambda word: (-context[word], word))
 
 
-def rank_senses(scores: Mapping[int, float]) -> Ranking:
+def rank_senses(scores: Mapping[int, float]) -> RankedSenses:
     """Scale scores to sum to 1 and choose all that tie for the top. Ties keep their order."""
     top, total = max(scores.values(), default=0.0), sum(scores.values())
     if not total:

@@ -5,12 +5,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
 from bridge.evaluation.baselines import word_overlap, wordnet_similarity
 from bridge.evaluation.collection import Collection
 from bridge.evaluation.fitting import Example
 from bridge.evaluation.measures import MEASURES
-from bridge.evaluation.report import Run, compare
+from bridge.evaluation.report import Estimate, Run, compare
 from bridge.evaluation.tuning import tune
 from bridge.ranking import DEFAULT_WEIGHTS, SIGNALS
 
@@ -67,3 +68,10 @@ def test_tuning_finds_the_signal_that_the_judgements_follow():
 
 def test_tuning_is_not_fooled_by_noise():
     assert not tune(windows(60, lambda _, random: random.integers(20))).is_better
+
+
+@pytest.mark.parametrize("count", [2, 3, 10, 100, 100_000])
+def test_an_interval_is_students(count):
+    values = np.random.default_rng(0).uniform(0.49, 0.51, count)
+    _, high = stats.ttest_1samp(values, 0).confidence_interval()
+    assert Estimate.of(values.tolist()).high == pytest.approx(high, abs=1e-7)

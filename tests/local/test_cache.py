@@ -7,7 +7,7 @@ import pytest
 
 from bridge import SensebridgeError
 from bridge.local.cache import cached, check_again, discard_damaged
-from bridge.local.language import CORPORA, corpora
+from bridge.local.language_data import CORPORA, corpora
 
 
 @pytest.fixture(autouse=True)

@@ -10,7 +10,7 @@ from scipy.special import erf, softmax
 from tokenizers import Tokenizer
 
 from bridge import SensebridgeError
-from bridge.config import CROSS_ENCODERS, SENTENCE_ENCODERS
+from bridge.languages import ENGLISH, LANGUAGES
 from bridge.models import load_encoder
 from bridge.models.compiler import download
 
@@ -85,7 +85,7 @@ def tokenizer_of(name):
     [("zh", ("classifier.dense", "classifier.out_proj")), ("en", ("pooler.dense", "classifier"))],
 )
 def test_a_cross_encoder_agrees_with_full_precision(language, head):
-    (query, *texts), name = PAIRS[language], CROSS_ENCODERS[language]
+    (query, *texts), name = PAIRS[language], LANGUAGES[language].cross_encoder
     outputs = [load_encoder(name, "cross-encoder").read(query, text) for text in texts]
     exact = [last_states(name, query, text) for text in texts]
     logits = [dense(np.tanh(dense(states[0], head[0])), head[1]).item() for states, dense in exact]
@@ -96,7 +96,7 @@ def test_a_cross_encoder_agrees_with_full_precision(language, head):
 
 
 def test_the_sentence_encoder_agrees_with_full_precision():
-    name = SENTENCE_ENCODERS["en"]
+    name = ENGLISH.sentence_encoder
     for text in PAIRS["en"]:
         mean = last_states(name, text)[0].mean(axis=0)
         found = load_encoder(name, "sentence encoder").read(text).values
@@ -104,14 +104,14 @@ def test_the_sentence_encoder_agrees_with_full_precision():
 
 
 def test_special_tokens_in_a_text_are_only_text_and_a_long_pair_is_cut():
-    read = load_encoder(CROSS_ENCODERS["en"], "cross-encoder").read
+    read = load_encoder(ENGLISH.cross_encoder, "cross-encoder").read
     assert read("a", "[SEP]").tokens == read("a", "[ sep ]").tokens
     assert read("long " * 300, "text " * 900).tokens == 256
 
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    shutil.copytree(source(CROSS_ENCODERS["en"]), tmp_path / "model")
+    shutil.copytree(source(ENGLISH.cross_encoder), tmp_path / "model")
     monkeypatch.setenv("SENSEBRIDGE_CACHE", str(tmp_path / "cache"))
     return tmp_path / "model"
 

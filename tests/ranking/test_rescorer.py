@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import bridge.ranking.rescorer
 from bridge import Hit, SensebridgeError
-from bridge.ranking import DEFAULT_WEIGHTS, SIGNALS, supports
+from bridge.ranking import DEEP_SIGNALS, DEFAULT_WEIGHTS, SIGNALS, supports
 
 WORDS = ["儿童", "电影", "影片", "的", "car", "auto", "repair", "the", "，", " ", " ", "\ud800"]
 TEXT = st.lists(st.sampled_from(WORDS), max_size=30).map("".join)
@@ -27,7 +27,7 @@ def test_the_docstring_example_runs():
 
 def test_every_signal_has_a_weight_and_wpl_and_synonyms_count():
     for weights in DEFAULT_WEIGHTS.values():
-        assert weights.keys() == SIGNALS.keys()
+        assert weights.keys() == SIGNALS.keys() | DEEP_SIGNALS.keys()
         assert weights["wpl"] > 0
         assert weights["keywords"] > 0
 

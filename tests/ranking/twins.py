@@ -99,13 +99,13 @@ class Twin:
             for row in rows
         ]
 
-    def promise(self):
+    def first_estimate(self):
         terms = self.bm25(self.term_weights())
         parts = self.engine(), self.passage(), terms, self.wpl(), self.keywords(), self.pairs()
         return over_best([dot([1, 1, 0.7, 0.4, 0.3, 0.3], hit) for hit in zip(*parts, strict=True)])
 
     def votes(self):
-        return [math.exp(12 * (promise - 1)) for promise in self.promise()]
+        return [math.exp(12 * (first_estimate - 1)) for first_estimate in self.first_estimate()]
 
     def uncommon(self, votes):
         both = self.resemblance(votes), self.resemblance([1] * len(votes))
@@ -182,5 +182,5 @@ class Twin:
             self.resemblance([*votes[:n], 0, *votes[n + 1 :]])[n] / (sum(votes) - vote + 1e-3)
             for n, vote in enumerate(votes)
         ]
-        weights = [s**2 * p**4 for s, p in zip(support, self.promise(), strict=True)]
+        weights = [s**2 * p**4 for s, p in zip(support, self.first_estimate(), strict=True)]
         return [min(max(support) / 0.2, 1) * value for value in self.uncommon(weights)]

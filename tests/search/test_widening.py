@@ -6,7 +6,7 @@ import requests
 from multidict import CIMultiDict
 
 from bridge.config import Profile
-from bridge.protocol.widen import MAX_CLAUSES
+from bridge.protocol.widen import MAX_ADDED_CLAUSES
 from bridge.ranking.results import Expansion, Ranking
 from bridge.search import Options, Request
 from tests.support.catalogue import temporary_index
@@ -167,7 +167,7 @@ async def test_pages_inside_and_beyond_the_window_use_one_expansion(find):
 async def test_the_clause_count_is_capped(find, searcher, words):
     assert len(await find(match("car " * words))) >= 13
     assert searcher.transport.responses[-1].status == 200
-    assert searcher.transport.requests[-1].body.count(b"multi_match") <= MAX_CLAUSES
+    assert searcher.transport.requests[-1].body.count(b"multi_match") <= MAX_ADDED_CLAUSES
 
 
 async def test_a_refused_second_search_leaves_the_first(make_searcher, cluster_url):

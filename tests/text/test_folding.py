@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bridge.text.folding import fold, language_of, simplify
+from bridge.languages import LANGUAGES, language_of
+from bridge.text.folding import fold, simplify
 
 ANY_TEXT = st.text(st.characters(), max_size=40)
 
@@ -37,4 +38,4 @@ def test_folding_keeps_every_offset_and_is_idempotent(text):
     ],
 )
 def test_language_is_told_by_script(text, language):
-    assert language_of(text) == language
+    assert language_of(text) is LANGUAGES.get(language)

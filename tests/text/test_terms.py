@@ -12,25 +12,29 @@ from bridge.text.terms import BREAK, cut
 TEXTS = st.lists(st.text("ab 电影電，-.\0\ud800é", max_size=12) | st.text(max_size=8), min_size=1)
 
 
+def ids(terms, text):
+    return terms.ids[terms.bounds[text] : terms.bounds[text + 1] - 1].tolist()
+
+
 def test_inflections_scripts_and_hyphens_give_the_same_terms():
     terms = cut(["Heated X-rays 電影", "heating x ray电影"])
-    assert terms.of_text(0) == terms.of_text(1)
-    assert len(terms.of_text(0)) == 5
+    assert ids(terms, 0) == ids(terms, 1)
+    assert len(ids(terms, 0)) == 5
 
 
 def test_punctuation_and_stop_words_are_marked():
     terms = cut(["the beings, 的电"])
-    assert terms.stop[terms.of_text(0)].tolist() == [True, False, True, True, False]
+    assert terms.stop[ids(terms, 0)].tolist() == [True, False, True, True, False]
 
 
 @given(TEXTS)
 def test_a_text_is_cut_the_same_among_others_as_alone(texts):
     together = cut(texts)
     for number, text in enumerate(texts):
-        alone, ids = cut([text]), together.of_text(number)
+        alone, among = cut([text]), ids(together, number)
         starts = together.starts[together.bounds[number] : together.bounds[number + 1]]
         assert (starts - together.text_starts[number]).tolist() == alone.starts.tolist()
-        assert [ids.index(n) for n in ids] == [alone.of_text(0).index(n) for n in alone.of_text(0)]
+        assert list(map(among.index, among)) == list(map(ids(alone, 0).index, ids(alone, 0)))
         assert together.ids[together.bounds[number + 1] - 1] == BREAK
 
 
@@ -42,7 +46,7 @@ def test_words_share_a_number_only_if_they_share_a_stem_cached_or_not(words):
     expected = stems(words)
     for _ in range(2):
         terms = cut([" ".join(words)])
-        numbers = terms.of_text(0)
+        numbers = ids(terms, 0)
         assert list(map(numbers.index, numbers)) == list(map(expected.index, expected))
         assert terms.stop[numbers].tolist() == [word in STOP_WORDS for word in words]
 

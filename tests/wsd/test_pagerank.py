@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bridge.wsd import Target, pagerank_senses, sense_graph
-from bridge.wsd.pagerank import DAMPING, MAX_CONTEXT_WORDS, pagerank, relation_graph
+from bridge.wsd.pagerank import DAMPING, MAX_CONTEXT_WORDS, RelationGraph, pagerank, relation_graph
 
 NODES = st.integers(0, 11)
 
@@ -21,24 +21,25 @@ def reference(graph):
 def test_ranks_agree_with_networkx(edges):
     graph = nx.empty_graph(12)
     graph.add_weighted_edges_from(edges)
-    ranks = pagerank(nx.to_scipy_sparse_array(graph, dtype=float))
+    both_ways = nx.to_scipy_sparse_array(graph, dtype=float, format="coo")
+    ranks = pagerank(RelationGraph(np.arange(12), *both_ways.coords, both_ways.data))
     assert ranks.tolist() == pytest.approx(reference(graph), abs=1e-5)
 
 
 def test_ranks_agree_with_networkx_on_a_real_sense_graph(lexicon):
     words = ["slope", "riverbank", "deposit", "money", "fund", "banker", "incline", "ridge"]
-    weights = relation_graph(lexicon, [lexicon.senses("bank")], words).weights
-    assert weights.nnz > 20
-    assert (weights != weights.T).nnz == 0
-    expected = reference(nx.from_scipy_sparse_array(weights))
-    assert pagerank(weights).tolist() == pytest.approx(expected, abs=1e-5)
+    graph = relation_graph(lexicon, [lexicon.senses("bank")], words)
+    same = nx.empty_graph(len(graph.synsets))
+    same.add_weighted_edges_from(zip(graph.sources, graph.ends, graph.weights, strict=True))
+    assert 2 * len(same.edges) == len(graph.weights) > 20
+    assert pagerank(graph).tolist() == pytest.approx(reference(same), abs=1e-5)
 
 
 def test_the_strongest_relation_of_a_pair_counts_and_not_their_sum(lexicon):
     # "able" is both derived from and an attribute of "ability".
     able = lexicon.senses("able")[0]
     graph = relation_graph(lexicon, [[able]], ["ability"])
-    assert graph.weights[[graph.synsets.searchsorted(able)]].max() == 0.9
+    assert graph.weights[graph.synsets[graph.sources] == able].max() == 0.9
 
 
 def test_the_sense_with_most_links_to_the_context_wins(best):

@@ -6,10 +6,10 @@ from typing import Literal, NamedTuple
 
 from bridge.errors import SensebridgeError
 
-Part = Literal["query", "topic", "id", "grade"]
+Column = Literal["query", "topic", "id", "grade"]
 
 # Within a part, a name of an earlier group is more specific than any of a later one.
-_NAMES: Mapping[Part, Sequence[str]] = {
+_NAMES: Mapping[Column, Sequence[str]] = {
     "query": ("querytext querystring searchterm 查询词 搜索词", "query 查询", "keywords question"),
     "topic": ("queryid qid topicid", "topic"),
     "id": ("docid documentid corpusid docno 文档id", "productid sku", "document doc 文档", "id"),
@@ -17,7 +17,7 @@ _NAMES: Mapping[Part, Sequence[str]] = {
 }
 
 
-class Row(NamedTuple):
+class GradedRow(NamedTuple):
     place: str
     query: str
     """The query's text, if the file has it."""
@@ -32,10 +32,10 @@ def plain_name(name: str) -> str:
     return re.sub(r"[\W_]", "", name).lower()
 
 
-def candidates(names: Sequence[str]) -> dict[Part, list[int]]:
+def candidates(names: Sequence[str]) -> dict[Column, list[int]]:
     """For each part that is named, the positions of its most specific names."""
     plain = list(map(plain_name, names))
-    found: dict[Part, list[int]] = {}
+    found: dict[Column, list[int]] = {}
     for part, groups in _NAMES.items():
         for group in map(str.split, groups):
             if places := [at for at, name in enumerate(plain) if name in group]:
@@ -45,7 +45,7 @@ def candidates(names: Sequence[str]) -> dict[Part, list[int]]:
     return found
 
 
-def find_parts(names: Sequence[str], place: str) -> dict[Part, int]:
+def find_parts(names: Sequence[str], place: str) -> dict[Column, int]:
     found = candidates(names)
     for part, (first, *others) in found.items():
         if others:

@@ -9,19 +9,19 @@ from collections.abc import Iterator
 from typing import Any
 
 from bridge.errors import SensebridgeError
-from bridge.evaluation.formats import Part, Row, find_parts
+from bridge.evaluation.formats import Column, GradedRow, find_parts
 
 _SPACE = re.compile(r"\s*")
 _QUERY_HOLDERS = ("placeholders", "params")
 _GRADE_HOLDERS = ("ratings", "relevant_documents", "judgements", "judgments", "scores")
 
 
-def read(text: str, name: str) -> Iterator[Row] | None:
+def read(text: str, name: str) -> Iterator[GradedRow] | None:
     """The rows, or None if the text is not JSON."""
     return _rows(text, name) if re.match(r'\s*(\{\s*["}]|\[\s*[{\]])', text) else None
 
 
-def _rows(text: str, name: str) -> Iterator[Row]:
+def _rows(text: str, name: str) -> Iterator[GradedRow]:
     # Numbers stay text, so that the id 1.10 is not 1.1.
     decoder, at = json.JSONDecoder(parse_int=str, parse_float=str), 0
     try:
@@ -34,12 +34,12 @@ def _rows(text: str, name: str) -> Iterator[Row]:
         raise SensebridgeError(f"{name}: the JSON nests too deeply.") from None
 
 
-def _parts(value: dict[str, Any], name: str) -> dict[Part, str]:
+def _parts(value: dict[str, Any], name: str) -> dict[Column, str]:
     keys = [key for key, item in value.items() if isinstance(item, str | None)]
     return {part: value[keys[at]] or "" for part, at in find_parts(keys, name).items()}
 
 
-def _queries(value: Any, name: str) -> Iterator[Row]:
+def _queries(value: Any, name: str) -> Iterator[GradedRow]:
     if isinstance(value, list):
         for item in value:
             yield from _queries(item, name)
@@ -53,10 +53,10 @@ def _queries(value: Any, name: str) -> Iterator[Row]:
             return
         held = next((value[key] for key in _GRADE_HOLDERS if key in value), None)
         for id, grades in _graded(held, own, name):
-            yield Row(f"{name}, query {query or topic!r}", query, topic, id, grades)
+            yield GradedRow(f"{name}, query {query or topic!r}", query, topic, id, grades)
 
 
-def _graded(held: Any, own: dict[Part, str], name: str) -> Iterator[tuple[str, list[str]]]:
+def _graded(held: Any, own: dict[Column, str], name: str) -> Iterator[tuple[str, list[str]]]:
     if isinstance(held, dict):
         for key, item in held.items():
             if isinstance(item, list):  # a grade, and the documents that have it

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from bridge.errors import SensebridgeError
-from bridge.evaluation.formats import Row, candidates, find_parts, plain_name
+from bridge.evaluation.formats import GradedRow, candidates, find_parts, plain_name
 
 HEADER_SEARCH_LINES = 20
 
@@ -14,7 +14,7 @@ _BOOK = ["query", "docid"]
 _NO_JUDGE = re.compile(r"rank|position|click|count|impression|view|score|price|time|date|id$")
 
 
-def read(lines: Sequence[str], name: str) -> Iterator[Row] | None:
+def read(lines: Sequence[str], name: str) -> Iterator[GradedRow] | None:
     """The rows, or None if there is no header."""
     for start, line in enumerate(lines[:HEADER_SEARCH_LINES]):
         for delimiter in ",\t;|，":
@@ -36,7 +36,7 @@ def _judges(header: Sequence[str]) -> list[int]:
     return [at for at in range(2, len(names)) if names[at]]
 
 
-def _rows(lines: Sequence[str], start: int, delimiter: str, name: str) -> Iterator[Row]:
+def _rows(lines: Sequence[str], start: int, delimiter: str, name: str) -> Iterator[GradedRow]:
     reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         header = next(reader)
@@ -54,6 +54,6 @@ def _rows(lines: Sequence[str], start: int, delimiter: str, name: str) -> Iterat
             row += [""] * (len(header) - len(row))
             query, topic, id = (row[at[p]] if p in at else "" for p in ("query", "topic", "id"))
             # Quepid joins the ratings of its anonymous judges.
-            yield Row(place, query, topic, id, [g for n in graded for g in row[n].split("|")])
+            yield GradedRow(place, query, topic, id, [g for n in graded for g in row[n].split("|")])
     except csv.Error as error:
         raise SensebridgeError(f"{name}, line {start + reader.line_num}: {error}.") from error

@@ -2,18 +2,17 @@
 
 import functools
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, cast
 
-from bridge.local.language import parser_folder
-from bridge.text.folding import Language
+from bridge.local.language_data import parser_folder
 
 if TYPE_CHECKING:
     import spacy.language
     from spacy.pipeline import TrainablePipe
 
-Kind = Literal["noun", "verb", "adjective", "number", "pronoun"]
+WordClass = Literal["noun", "verb", "adjective", "number", "pronoun"]
 Role = Literal["SBV", "POB", "VOB", "HED"]
 Span = tuple[int, int]
 
@@ -33,7 +32,7 @@ class Token:
     """Lower-case, half-width and Simplified."""
     start: int
     end: int
-    kind: Kind | None
+    kind: WordClass | None
     """None for a word that cannot be a keyword."""
     arc: Arc | None = None
     """This and the role come from the dependency parse, if there was one."""
@@ -44,14 +43,14 @@ _one_parse_at_a_time = threading.Lock()
 
 
 @functools.cache
-def model(language: Language) -> "spacy.language.Language":
+def model(name: str) -> "spacy.language.Language":
     import spacy
     from spacy import attrs
     from thinc.api import NumpyOps
 
     # The words are given, so that only mode `paper` pays for pkuseg's 300 MB.
     unused = ["tokenizer", "ner", "senter", "attribute_ruler", "lemmatizer"]
-    nlp = spacy.load(parser_folder(language), exclude=unused)
+    nlp = spacy.load(parser_folder(name), exclude=unused)
     # On a question's few words, NumPy's BLAS is much quicker than thinc's own.
     ops = NumpyOps(use_blis=False)
     for name in ("tok2vec", "tagger"):
@@ -66,20 +65,10 @@ def model(language: Language) -> "spacy.language.Language":
     return nlp
 
 
-@functools.cache
-def pkuseg() -> Callable[[str], list[str]]:
-    """The segmenter that the Chinese parser was trained on."""
-    import spacy
-
-    unused = ["tok2vec", "tagger", "parser", "ner", "senter", "attribute_ruler", "vocab"]
-    tokenizer: Any = spacy.load(parser_folder("zh"), exclude=unused).tokenizer
-    return cast("Callable[[str], list[str]]", tokenizer.pkuseg_seg.cut)
-
-
-def dependency_parse(language: Language, words: Sequence[str]) -> list[Arc]:
+def dependency_parse(parser: str, words: Sequence[str]) -> list[Arc]:
     from spacy.tokens import Doc
 
-    nlp = model(language)
+    nlp = model(parser)
     # Outside a memory zone, spaCy keeps every word that it has ever seen.
     with _one_parse_at_a_time, nlp.memory_zone():
         doc = nlp(Doc(nlp.vocab, list(words)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from bridge.config import Profile, Rule, fits
-from bridge.protocol.field_names import USUAL_BODIES, USUAL_TITLES, Role, role_of
+from bridge.protocol.field_names import USUAL_BODIES, USUAL_TITLES, FieldRole, role_of
 from bridge.protocol.fields import MAX_FIELDS, Names
 from bridge.protocol.messages import Skip
 from bridge.protocol.scoring import RULES, Clause, Part, scoring_tree
@@ -15,7 +15,7 @@ MAX_CLAUSES = 256
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class TextQuery:
     text: str
     clauses: tuple[Clause, ...]
     """Those that search for the text. What they score is the text's share."""
@@ -27,7 +27,7 @@ class Question:
     rules: frozenset[Rule]
 
 
-def find_question(query: Any, profile: Profile) -> Question:
+def find_text_query(query: Any, profile: Profile) -> TextQuery:
     """Raises `Skip` if there is none."""
     tree = scoring_tree(query)
     parts = [part for part in tree or () if part.clause]
@@ -35,7 +35,9 @@ def find_question(query: Any, profile: Profile) -> Question:
         raise Skip("request_too_large")
     roles = {id(part): _role(part.clause, profile) for part in parts if part.clause}
     # Alone, a prefix query completes a word, and has no meaning to go by.
-    asking = [part for part in parts if roles[id(part)] > Role.LABEL and "prefix" not in part.kind]
+    asking = [
+        part for part in parts if roles[id(part)] > FieldRole.LABEL and "prefix" not in part.kind
+    ]
     if not tree or not asking:
         raise _no_question(tree, parts, roles)
 
@@ -46,11 +48,13 @@ def find_question(query: Any, profile: Profile) -> Question:
     for part in asking:
         assert part.clause
         is_extra = part.optional and part.boosted and not first.boosted
-        is_alike = roles[id(part)] != Role.UNKNOWN or part.clause.fields == first.clause.fields
+        is_alike = roles[id(part)] != FieldRole.UNKNOWN or part.clause.fields == first.clause.fields
         if is_alike and not is_extra:
             texts[part.clause.text] = None
     # An exact match on a code is how shops pin a product, even if it is for the same text.
-    own = [p for p in parts if p.clause and p.clause.text in texts and roles[id(p)] != Role.CODE]
+    own = [
+        p for p in parts if p.clause and p.clause.text in texts and roles[id(p)] != FieldRole.CODE
+    ]
     clauses = tuple(part.clause for part in own if part.clause)
 
     rules = {RULES[part.kind] for part in tree if part.kind in RULES}
@@ -68,25 +72,25 @@ def find_question(query: Any, profile: Profile) -> Question:
     searched = {name: boosts[name] for name in named[: 2 * MAX_FIELDS]}
     patterns = tuple(name for name in boosts if "*" in name)
     ordered = dict.fromkeys(clause.text for clause in clauses)
-    return Question(" ".join(ordered), clauses, tree, searched, patterns, frozenset(rules))
+    return TextQuery(" ".join(ordered), clauses, tree, searched, patterns, frozenset(rules))
 
 
-def _role(clause: Clause, profile: Profile) -> Role:
+def _role(clause: Clause, profile: Profile) -> FieldRole:
     """The best that any of the clause's fields could be."""
     named = (*filter(None, [profile.title]), *(profile.body or ()))
     usual = (*USUAL_TITLES[:1], *USUAL_BODIES)
 
-    def role(pattern: str) -> Role:
+    def role(pattern: str) -> FieldRole:
         if any(_reaches(pattern, name) for name in named):
-            return Role.TITLE
+            return FieldRole.TITLE
         if named and not any(_reaches(pattern, name) for name in usual):
-            return Role.LABEL if role_of(pattern) != Role.CODE else Role.CODE
+            return FieldRole.LABEL if role_of(pattern) != FieldRole.CODE else FieldRole.CODE
         return role_of(pattern[:MAX_FIELD_CHARS])
 
     return max(map(role, list(clause.fields)[: 4 * MAX_FIELDS]))
 
 
-def _no_question(tree: Part | None, parts: Sequence[Part], roles: Mapping[int, Role]) -> Skip:
+def _no_question(tree: Part | None, parts: Sequence[Part], roles: Mapping[int, FieldRole]) -> Skip:
     if any(part.has_scoring_syntax for part in tree or ()):
         return Skip("query_syntax")
     if any(
@@ -94,7 +98,9 @@ def _no_question(tree: Part | None, parts: Sequence[Part], roles: Mapping[int, R
         for part in tree or ()
     ):
         return Skip("custom_ranking")
-    fields = [n for p in parts if p.clause and roles[id(p)] <= Role.LABEL for n in p.clause.fields]
+    fields = [
+        n for p in parts if p.clause and roles[id(p)] <= FieldRole.LABEL for n in p.clause.fields
+    ]
     fields = [name[:MAX_FIELD_CHARS] for name in fields[: 4 * MAX_FIELDS]]
     return Skip("no_prose", fields) if fields else Skip("no_text_query")
 

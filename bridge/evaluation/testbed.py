@@ -13,9 +13,9 @@ from bridge.errors import SensebridgeError
 from bridge.evaluation.collection import Collection
 from bridge.evaluation.searching import first_pages, search_path
 from bridge.evaluation.templates import SAMPLE_SEARCH, matching, sources_in, usual_template
+from bridge.languages import ENGLISH, language_of
 from bridge.protocol.messages import Json
 from bridge.search import Request
-from bridge.text.folding import language_of
 from index_mappings import index_body
 from ingest.cluster import Cluster, ClusterError
 
@@ -26,7 +26,7 @@ _ONE_COPY = {"number_of_shards": 1, "number_of_replicas": 0}
 
 
 @dataclass(frozen=True)
-class Target:
+class Testbed:
     url: str
     index: str
     template: Json
@@ -42,7 +42,7 @@ class Target:
 
 
 @contextlib.contextmanager
-def open_target(
+def open_testbed(
     collection: Collection,
     url: str,
     *,
@@ -51,7 +51,7 @@ def open_target(
     analysis: Analysis = "default",
     template: Path | None = None,
     judged_only: bool = False,
-) -> Iterator[Target]:
+) -> Iterator[Testbed]:
     """An existing index, only read; or the corpus in a new one, which is deleted afterwards."""
     own_template = read_template(template.read_bytes(), str(template)) if template else None
     with contextlib.ExitStack() as stack:
@@ -68,7 +68,7 @@ def open_target(
                 _load(collection, url, index, body)
         except ingest.IngestError as error:
             raise SensebridgeError(str(error)) from error
-        yield Target(cluster.url, index, own_template or search, cluster.headers, judged_only)
+        yield Testbed(cluster.url, index, own_template or search, cluster.headers, judged_only)
 
 
 def _load(collection: Collection, url: str, index: str, body: Json) -> None:
@@ -110,10 +110,13 @@ def _analysed(analysis: Analysis, collection: Collection) -> tuple[Json, Json]:
     field: Json = {"type": "text"}
     search = matching(FIELDS)
     if analysis == "tuned":
-        chinese = language_of(" ".join(collection.queries.values())) == "zh"
-        analyzer = "cjk" if chinese else "english"
+        language = language_of(" ".join(collection.queries.values())) or ENGLISH
+        analyzer = language.analyzer
         field["fields"] = {analyzer: {"type": "text", "analyzer": analyzer}}
-        fields = [*(f"{name}.{analyzer}" for name in FIELDS), *(FIELDS if chinese else ())]
+        fields = [
+            *(f"{name}.{analyzer}" for name in FIELDS),
+            *(() if language.is_spaced else FIELDS),
+        ]
         search = matching(fields, type="most_fields")
     return {
         "settings": _ONE_COPY,

@@ -7,7 +7,6 @@ from pathlib import Path, PurePosixPath
 
 from bridge.local.cache import cached
 
-PARSERS = {"zh": "zh_core_web_sm", "en": "en_core_web_sm"}
 PARSER_VERSION = "3.8.0"
 NLTK_DATA_VERSION = "2022.05.27"
 CORPORA = (
@@ -16,17 +15,33 @@ CORPORA = (
     "extended_omw/wikt/wn-wikt-cmn.tab",
     "semcor",
 )
+# Where `CORPORA` lie in that package's 496 MB, in units of 100 KB, and the SHA-256 of their files.
+CORPORA_PARTS = (
+    *(
+        (25, 30),
+        (409, 520),
+        (556, 629),
+        (1143, 1148),
+        (1166, 1171),
+        (1208, 1215),
+        (1333, 1343),
+        (1566, 1582),
+    ),
+    *((1600, 1639), (1727, 1748), (1898, 1903), (1941, 1959), (1971, 1990), (2033, 2038)),
+    *((2073, 2089), (2209, 2216)),
+)
+CORPORA_HASH = "966ccfdb057bebf65410b28300bd09ecc44ded69052df31d1fa6479160bc0b6f"
 
 
-def parser_folder(language: str) -> Path:
+def parser_folder(name: str) -> Path:
     """The folder that `spacy.load` takes."""
-    model = f"{PARSERS[language]}-{PARSER_VERSION}"
+    model = f"{name}-{PARSER_VERSION}"
 
     def build(folder: Path) -> None:
         from bridge.local import conda
 
-        spec = f"spacy-model-{PARSERS[language]} =={PARSER_VERSION}"
-        conda.extract(spec, folder, lambda name: _below(model, name))
+        spec = f"spacy-model-{name} =={PARSER_VERSION}"
+        conda.extract(spec, folder, lambda path: _below(model, path))
 
     return cached(model, build)
 
@@ -48,7 +63,8 @@ def _build_corpora(folder: Path) -> None:
         path = _below("corpora", name)
         return path if path and any(_within(corpus, path) for corpus in CORPORA) else None
 
-    conda.extract(f"nltk_data =={NLTK_DATA_VERSION}", folder, place)
+    spans = [(start * 100_000, end * 100_000) for start, end in CORPORA_PARTS]
+    conda.extract_parts(f"nltk_data =={NLTK_DATA_VERSION} *_0", spans, CORPORA_HASH, folder, place)
 
 
 def _copy(corpus: str, root: Path, folder: Path) -> bool:

@@ -1,13 +1,17 @@
-"""Tokenise and parse an English question, and map spaCy's labels to the paper's."""
+"""English: tokenising and parsing a question, and what counts as a synonym."""
 
 import re
 from collections.abc import Sequence
 
-from bridge.text.parse import Kind, Role, Span, Token, dependency_parse, inside
+from bridge.languages.language import Language, SynonymBar
+from bridge.languages.parse import Role, Span, Token, WordClass, dependency_parse, inside
+from bridge.text.stems import stems
 from bridge.text.stop_words import NEGATIONS, STOP_WORDS, is_question_word
 from bridge.text.words import SYMBOLS
 
-_KINDS: dict[str, Kind | None] = {"VB": "verb", "JJ": "adjective", "CD": "number", "RB": None}
+PARSER = "en_core_web_sm"
+
+_KINDS: dict[str, WordClass | None] = {"VB": "verb", "JJ": "adjective", "CD": "number", "RB": None}
 _ROLES: dict[str, Role] = {
     **dict.fromkeys(("nsubj", "nsubjpass"), "SBV"),
     **dict.fromkeys(("dobj", "attr"), "VOB"),
@@ -28,7 +32,7 @@ _TOKEN = re.compile(
 )
 
 
-def segment(text: str, for_parser: bool = False) -> list[Span]:
+def segment(text: str) -> list[Span]:
     return [match.span() for match in _TOKEN.finditer(text)]
 
 
@@ -57,7 +61,7 @@ def _is_name(position: int, words: Sequence[str]) -> bool:
 
 def parse(text: str, spans: Sequence[Span]) -> list[Token]:
     words = [text[start:end] for start, end in spans]
-    arcs = dependency_parse("en", words)
+    arcs = dependency_parse(PARSER, words)
     tokens = []
     for position, arc in enumerate(arcs):
         word = words[position].lower()
@@ -71,7 +75,7 @@ def parse(text: str, spans: Sequence[Span]) -> list[Token]:
     return tokens
 
 
-def _kind(word: str, tag: str) -> Kind | None:
+def _kind(word: str, tag: str) -> WordClass | None:
     if is_question_word(word):
         return "pronoun"
     if word in NEGATIONS:
@@ -79,3 +83,32 @@ def _kind(word: str, tag: str) -> Kind | None:
     if word in STOP_WORDS or not word[0].isalnum() or "'" in word or "’" in word:
         return None
     return _KINDS.get(tag[:2], "noun") if any(map(str.isalpha, word)) else "number"
+
+
+def _repeats(other: str, word: str) -> bool:
+    """As "e-mail" does "mail"."""
+    own, *parts = stems([word, *other.split("-")])
+    return own in parts
+
+
+ENGLISH = Language(
+    code="en",
+    letters="a-zA-Z\u00aa-\u024f\u1e00-\u1eff\uff21-\uff3a\uff41-\uff5a",
+    is_spaced=True,
+    example="which films are for children",
+    segment=segment,
+    seam=lambda *_: 0,
+    tag=tag,
+    parser=PARSER,
+    segment_for_parser=segment,
+    parse=parse,
+    synonym_bar=SynonymBar(chance=0.4, strength=0.05, cosine=0.3, total=0.72),
+    is_written=lambda word: " " not in word,  # a phrase is mostly a gloss: "tabular array"
+    repeats=_repeats,
+    look_alike=lambda *_: 0,
+    context_chars=120,
+    passage_chars=600,
+    cross_encoder="cross-encoder/ms-marco-MiniLM-L6-v2",
+    sentence_encoder="sentence-transformers/all-MiniLM-L6-v2",
+    analyzer="english",
+)

@@ -1,0 +1,26 @@
+#!/bin/sh
+# The image's content: the language data in $SENSEBRIDGE_CACHE, and in FOLDER what serving needs.
+# From the repository's root: deploy/build.sh FOLDER [deep]
+set -eu
+venv=$1 extra=${2:-} whole=$(mktemp -d)
+trap 'rm -rf "$whole"' EXIT
+export PIP_NO_CACHE_DIR=1 PIP_DISABLE_PIP_VERSION_CHECK=1
+
+python -m venv "$whole"
+"$whole/bin/pip" install --no-compile -c requirements.lock ".${extra:+[$extra]}"
+"$whole/bin/sensebridge" setup ${extra:+"--$extra"}
+rm -r "${SENSEBRIDGE_CACHE:?}"/corpora-*
+
+python -m venv --without-pip "$venv"
+pip() { "$whole/bin/pip" --python "$venv/bin/python" "$@"; }
+pip install --no-compile -c requirements.lock -r deploy/serving.txt ${extra:+onnxruntime}
+pip install --no-compile --no-deps .
+# These serve only to download and to build. WordLlama's table is read without its code.
+pip uninstall --yes huggingface-hub hf-xet setuptools
+cd "$venv"/lib/python*/site-packages
+rm -r wordllama/algorithms
+find . -type d -name tests -prune -exec rm -r {} +
+find . -type f \( -name '*.c' -o -name '*.cpp' -o -name '*.pyx' -o -name '*.pyi' \) -delete
+# NumPy's libraries have been patched after linking, and stripping such files can break them.
+find . -name '*.so' ! -path './numpy*' ! -path '*.libs/*' -exec strip --strip-unneeded {} +
+"$venv/bin/python" -m compileall -q -j0 .
