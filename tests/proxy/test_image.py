@@ -23,7 +23,7 @@ def only_serving(rescorer, tmp_path, monkeypatch):
     declared = {re.match(r"[\w.-]+", line)[0] for line in project["dependencies"]}
     serving = set((ROOT / "deploy" / "serving.txt").read_text().splitlines()[1:])
     assert serving < declared
-    absent = declared - serving - {"requests", "urllib3", "backports.zstd"}  # spaCy brings two
+    absent = declared - serving - {"requests", "wordllama"}  # from spaCy, and from build.sh
     modules = [
         module
         for module, owners in metadata.packages_distributions().items()
