@@ -3,6 +3,7 @@
 Flat arrays can be memory-mapped, so loading reads nothing and every worker shares one copy.
 """
 
+import bisect
 import functools
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields, is_dataclass
@@ -38,7 +39,13 @@ class Strings:
         return (self[number] for number in range(len(self)))
 
     def __getitem__(self, number: int) -> str:
-        return self.data[self.starts[number] : self.starts[number + 1]].tobytes().decode()
+        starts, data = self._views
+        return str(data[starts[number] : starts[number + 1]], "utf-8")
+
+    @functools.cached_property
+    def _views(self) -> tuple[memoryview, memoryview]:
+        """One item of these costs a third of what an array's does."""
+        return self.starts.data, self.data.data
 
 
 @dataclass(frozen=True)
@@ -56,9 +63,9 @@ class Index:
 
     def get(self, string: str) -> int:
         """The string's number, or -1."""
-        key = np.uint64(_hash(string))
-        place = self.hashes[:-1].searchsorted(key)
-        return int(self.numbers[place]) if self.hashes[place] == key else -1
+        key, hashes = _hash(string), self.hashes.data
+        place = bisect.bisect_left(hashes, key, hi=len(hashes) - 1)
+        return self.numbers.data[place] if hashes[place] == key else -1
 
     def find(self, strings: Collection[str]) -> Ints:
         """Each string's number, or -1."""

@@ -4,7 +4,8 @@ A synset is a meaning. A sense is one lemma in one synset. A form is a word as i
 which may stand for several lemmas ("saw"). All three are numbered from 0.
 """
 
-from collections.abc import Mapping
+import functools
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from msgspec import Struct
@@ -69,18 +70,19 @@ class Lexicon:
             return dict(sorted(priors.items(), key=lambda item: -item[1]))
         return priors
 
-    def readings(self, word: str, pos: Pos | None = None) -> list[Reading]:
+    @functools.lru_cache(maxsize=1 << 12)  # noqa: B019
+    def readings(self, word: str, pos: Pos | None = None) -> Sequence[Reading]:
         """The senses that a form can stand for, likeliest first."""
         form = self.form_table.index.get(word.lower())
         if form < 0:
-            return []
+            return ()
         senses, weights = self.form_table.senses.row(form)
         synsets = self.sense_table.synsets.take(senses)
         found = map(Reading, senses.tolist(), synsets.tolist(), weights.tolist())
         if pos is None:
-            return list(found)
+            return tuple(found)
         letters = self.synset_table.pos.take(synsets).tobytes().decode()
-        return [reading for reading, letter in zip(found, letters, strict=True) if letter == pos]
+        return tuple(own for own, letter in zip(found, letters, strict=True) if letter == pos)
 
     def lemma_senses(self, lemma: str, pos: Pos) -> list[int]:
         """The senses of exactly this lemma, written as in WordNet's files or with spaces."""

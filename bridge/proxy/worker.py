@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import gc
 import logging
 import multiprocessing.connection
 import signal
@@ -55,6 +56,8 @@ async def work(
     """Serve until SIGTERM, or until the `line` to the parent closes, as it does if that dies."""
     # The event loop waits this long for the interpreter while a heavy search has it.
     sys.setswitchinterval(0.0005)
+    # By default the collector would run several times in each search, and find nothing.
+    gc.set_threshold(20_000)
     loop = asyncio.get_running_loop()
     stop = asyncio.Event()
 

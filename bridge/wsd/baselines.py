@@ -33,7 +33,9 @@ def first_sense(
     rankings = []
     for target in targets:
         readings = lexicon.readings(target.word, target.pos)
-        readings.sort(key=lambda reading: int(lexicon.sense_table.ranks[reading.sense]))
+        readings = sorted(
+            readings, key=lambda reading: int(lexicon.sense_table.ranks[reading.sense])
+        )
         synsets = dict.fromkeys(reading.synset for reading in readings)
         scored = enumerate(
             zip(synsets, lexicon.priors(target.word, target.pos).values(), strict=True)
