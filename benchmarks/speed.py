@@ -1,9 +1,9 @@
 """Latency, CPU and memory of the proxy, against the same searches sent direct.
 
-python -m benchmarks.speed DATA --url http://127.0.0.1:9200 --web-index web [--only PART]
+python -m benchmarks.speed DATA --url http://127.0.0.1:9200 --web-index web [--beside CHECKOUT]
 
-The web index is scale/web-500k.jsonl.xz, loaded by `sensebridge ingest`. Every table starts a new
-proxy, so it has seen none of the queries. Linux only.
+The web index is scale/web-500k.jsonl.xz, loaded by `sensebridge ingest --similarity bm25`. Every
+table starts a new proxy, so it has seen none of the queries. Linux only.
 """
 
 import contextlib
@@ -72,10 +72,11 @@ def new_proxy(url):
         yield proxy.url, proxy.workers()[0]
 
 
-def latency(corpus):
+def latency(corpus, beside):
     direct = Client(corpus.url)
-    with new_proxy(corpus.url) as (url, worker):
-        rescored = Client(url, expect="rescored")
+    with contextlib.ExitStack() as stack:
+        url, worker = stack.enter_context(new_proxy(corpus.url))
+        workers, rescored = [worker], Client(url, expect="rescored")
         ways = {
             "Direct, top 10": corpus.search(direct, 10),
             "Direct, top 100 (the floor)": corpus.search(direct, 100),
@@ -83,36 +84,46 @@ def latency(corpus):
             "Relayed, top 10": corpus.search(Client(url, {"X-Sensebridge-Mode": "off"}), 10),
             "Rescored, top 10": corpus.search(rescored, 10),
         }
-        unseen = interleave(ways, corpus.queries, worker)
-        share = 1 - rescored.unexpected / len(corpus.queries)
-        seen = interleave(ways, corpus.queries[-SAMPLE:], worker)
-    rows = [[name, *(f"{ms:.1f}" for ms in (*unseen[name], *seen[name]))] for name in ways]
-    header = ["ms", "p50", "p99", "Proxy CPU", "Repeated: p50", "p99", "Proxy CPU"]
-    print_table(
-        f"{corpus.name}: {len(corpus.queries):,} queries, {share:.1%} rescored", header, rows
-    )
-    top, floor, _, relayed, proxy = unseen.values()
-    print(
-        f"\nRescored / floor: p50 {proxy[0] / floor[0]:.2f}, p99 {proxy[1] / floor[1]:.2f}. "
-        f"Relayed / direct: {relayed[0] / top[0]:.2f}."
-    )
+        if beside:
+            with contextlib.chdir(beside):
+                url, worker = stack.enter_context(new_proxy(corpus.url))
+            workers.append(worker)
+            ways[f"Rescored by {beside.name}"] = corpus.search(Client(url), 10)
+        times = interleave(ways, corpus.queries, workers)
+    share = 1 - rescored.unexpected / len(corpus.queries)
+    _, (floor, _, _), *_ = times.values()
+    rows = [[name, *(f"{ms:.1f}" for ms in t), f"{t[0] / floor:.2f}"] for name, t in times.items()]
+    title = f"{corpus.name}: {len(corpus.queries):,} queries, {share:.1%} rescored"
+    print_table(title, ["ms", "p50", "p99", "Proxy CPU", "p50 over the floor"], rows)
 
 
 def against_floor(corpus, name, make, queries, floor_size=100, headers=None):
     with new_proxy(corpus.url) as (url, worker):
         ways = {0: make(Client(corpus.url), floor_size), 1: make(Client(url, headers), 10)}
-        (floor, _, _), (proxy, _, cpu) = interleave(ways, queries, worker).values()
+        (floor, _, _), (proxy, _, cpu) = interleave(ways, queries, [worker]).values()
     return [name, f"{floor:.1f}", f"{proxy:.1f}", f"{proxy / floor:.2f}", f"{cpu:.1f}"]
 
 
 def shapes(corpus):
     queries = corpus.queries[:SAMPLE]
-    for window in (10, 100, 300, 1000):
+    for window in (10, 100, 1000):
         headers = {"X-Sensebridge-Window": str(window)}
         yield against_floor(corpus, f"Window {window:,}", corpus.search, queries, window, headers)
     paper = {"X-Sensebridge-Mode": "paper"}
     yield against_floor(corpus, "Mode `paper`", corpus.search, queries, headers=paper)
     yield against_floor(corpus, "Highlights", lambda *to: corpus.search(*to, **HIGHLIGHT), queries)
+
+    def ruled(client, size):
+        def search(query):
+            halved = {"filter": {"exists": {"field": "text"}}, "weight": 0.5}
+            scored = {
+                "function_score": {"query": body(query, size)["query"], "functions": [halved]}
+            }
+            return corpus.search(client, size, query=scored)(query)
+
+        return search
+
+    yield against_floor(corpus, "With a `function_score`", ruled, queries)
     tens = [queries[start : start + 10] for start in range(0, len(queries), 10)]
     yield against_floor(corpus, "`_msearch` of 10", corpus.msearch, tens)
 
@@ -126,7 +137,7 @@ def shapes(corpus):
     yield against_floor(corpus, "Console search", console, queries, headers=headers)
 
 
-def python_api(corpus):
+def own_hits(corpus):
     rescorer = Rescorer()
     rescorer.warm()
     windows = [(query, corpus.hits(query)) for query in corpus.queries[:SAMPLE] if supports(query)]
@@ -135,6 +146,15 @@ def python_api(corpus):
         rescorer.rank(*window)
     each = (time.perf_counter() - started) / len(windows) * 1000
     print(f"\n`Rescorer.rank`, parsing included: {each:.1f} ms a query.")
+
+    def rerank(window):
+        documents = [f"{hit.title}\n{hit.body}" for hit in window[1]]
+        client.post("/_sensebridge/v2/rerank", {"query": window[0], "documents": documents})
+
+    with new_proxy(corpus.url) as (url, worker):
+        client = Client(url)
+        [(median, _, cpu)] = interleave({0: rerank}, windows, [worker]).values()
+    print(f"The rerank API: {median:.1f} ms, and {cpu:.1f} ms of CPU.")
 
 
 def footprint(corpora):
@@ -178,9 +198,11 @@ def bulky(scifact, data):
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
 @click.option("--url", required=True, help="A cluster in which temporary indices may be made.")
 @click.option("--web-index", required=True)
+@click.option("--tfidf-index", help="The same documents under `ingest`'s default similarity.")
+@click.option("--beside", type=click.Path(exists=True, path_type=Path), help="Another checkout.")
 @click.option("--questions", type=int, help="Use only so many of the 6,263 questions.")
 @click.option("--only", type=click.Choice(["latency", "shapes", "footprint"]), multiple=True)
-def main(data, url, web_index, questions, only):
+def main(data, url, web_index, tfidf_index, beside, questions, only):
     asked = [row["text"] for row in ingest.read(data / "scale" / "questions.jsonl")]
     random.Random(0).shuffle(asked)
     claims = read_collection(data / "ranking" / "scifact")
@@ -195,11 +217,13 @@ def main(data, url, web_index, questions, only):
         header = ["Median ms", "The floor", "Proxy", "Ratio", "Proxy CPU"]
         for corpus in (web, scifact):
             if not only or "latency" in only:
-                latency(corpus)
+                latency(corpus, beside)
             if not only or "shapes" in only:
                 extra = bulky(scifact, data) if corpus is scifact else ()
                 print_table(corpus.name, header, itertools.chain(shapes(corpus), extra))
-                python_api(corpus)
+                own_hits(corpus)
+        if tfidf_index:
+            latency(Corpus("web-500k, tf-idf", url, tfidf_index, web.queries[:500]), beside)
         if not only or "footprint" in only:
             footprint([web, scifact])
 

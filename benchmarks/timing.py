@@ -44,17 +44,17 @@ def memory(pid):
     return sizes["Rss"], sizes["Private_Clean"] + sizes["Private_Dirty"]
 
 
-def interleave(ways, queries, worker):
-    """Name -> (p50, p99, the worker's mean CPU) in ms. Each query takes the ways in a new order."""
+def interleave(ways, queries, workers):
+    """Name -> (p50, p99, the workers' mean CPU) in ms. Each query takes the ways in a new order."""
     order = random.Random(0)
     walls, cpus = defaultdict(list), defaultdict(list)
     for query in queries:
         for name in order.sample(list(ways), len(ways)):
-            cpu, started = cpu_seconds(worker), time.perf_counter()
+            cpu, started = sum(map(cpu_seconds, workers)), time.perf_counter()
             ways[name](query)
             walls[name].append(time.perf_counter() - started)
             time.sleep(0.001)  # The worker finishes up after its answer has left.
-            cpus[name].append(cpu_seconds(worker) - cpu)
+            cpus[name].append(sum(map(cpu_seconds, workers)) - cpu)
     return {
         name: (*np.percentile(walls[name], [50, 99]) * 1000, np.mean(cpus[name]) * 1000)
         for name in ways

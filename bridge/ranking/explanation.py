@@ -1,6 +1,6 @@
 """Every step of a ranking, as plain data for people, JSON and the console."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from bridge.languages import language_of
@@ -116,7 +116,8 @@ def explain_titles(
         return []
     concordance = Concordance(question, ranking.expansions, hits)
     ranks = {position: rank for rank, position in enumerate(ranking.order, 1)}
-    similarities, marks = title_similarity(concordance).tolist(), find_marks(concordance)
+    similarities = title_similarity(concordance).tolist()
+    marks = find_marks(concordance, range(len(hits)))
     return [
         ExplainedTitle(
             hit.title,
@@ -131,19 +132,20 @@ def explain_titles(
     ]
 
 
-def find_marks(concordance: Concordance) -> list[list[Mark]]:
-    """For each hit's title, and then for each one's body."""
+def find_marks(concordance: Concordance, fields: Iterable[int]) -> dict[int, list[Mark]]:
+    """By field. The hits' titles come first, and then their bodies."""
     phrases, credit, literals, _ = concordance.keyword_phrases
     terms, keywords = concordance.terms, concordance.question.keywords
-    marks: list[list[Mark]] = [[] for _ in range(2 * concordance.size)]
+    marks: dict[int, list[Mark]] = {field: [] for field in fields}
     matches = (column.tolist() for column in concordance.keyword_matches)
     for position, field, phrase in zip(*matches, strict=True):
-        origin = terms.text_starts[concordance.first_title + field]
-        start, end = terms.starts[position], terms.ends[position + len(phrases[phrase]) - 1]
-        keyword = keywords[credit[phrase].argmax()].word
-        marks[field].append(
-            Mark(int(start - origin), int(end - origin), keyword, phrase >= literals)
-        )
+        if field in marks:
+            origin = terms.text_starts[concordance.first_title + field]
+            start, end = terms.starts[position], terms.ends[position + len(phrases[phrase]) - 1]
+            keyword = keywords[credit[phrase].argmax()].word
+            marks[field].append(
+                Mark(int(start - origin), int(end - origin), keyword, phrase >= literals)
+            )
     return marks
 
 

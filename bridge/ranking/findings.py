@@ -1,6 +1,6 @@
 """What ranking found in some of the hits, in terms that a person can check against their text."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -36,10 +36,11 @@ class Findings:
 
 
 def find(
-    question: Question, hits: Sequence[Hit], ranking: Ranking, positions: Iterable[int]
+    question: Question, hits: Sequence[Hit], ranking: Ranking, positions: Collection[int]
 ) -> dict[int, Findings]:
     concordance = Concordance(question, ranking.expansions, hits)
-    evidence, marks = Evidence(concordance, np.ones(len(hits))), find_marks(concordance)
+    evidence = Evidence(concordance, np.ones(len(hits)))
+    marks = find_marks(concordance, [*positions, *(len(hits) + hit for hit in positions)])
     found = {}
     for hit in positions:
         passage, in_body = best_passage(evidence, hit), marks[len(hits) + hit]

@@ -13,7 +13,7 @@ from bridge.protocol.messages import Skip
 
 HEADERS = {
     "X-Sensebridge-Mode": "mode",
-    "X-Sensebridge-WindowSize": "window",
+    "X-Sensebridge-Window": "window",
     "X-Sensebridge-Widen": "widen",
     "X-Sensebridge-Weights": "weights",
     "X-Sensebridge-Fields": "fields",
