@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint install lock
+.PHONY: demo test lint install lock lowest
 
 demo:
 	@$(PYTHON) scripts/install.py $(VENV)
@@ -25,3 +25,10 @@ install:
 lock: install
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra dev \
 		--no-header --no-annotate --output-file requirements.lock pyproject.toml
+
+# The tests with the oldest version of each dependency that pyproject.toml allows.
+lowest: install
+	$(BIN)/uv venv --quiet --clear $(VENV)/lowest
+	$(BIN)/uv pip compile --quiet --resolution lowest-direct --extra deep pyproject.toml \
+		| $(BIN)/uv pip install --python $(VENV)/lowest --constraint - --editable ".[dev]"
+	$(VENV)/lowest/bin/pytest

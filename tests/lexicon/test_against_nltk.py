@@ -1,4 +1,4 @@
-"""Our readers are several times quicker than NLTK's, and must read the same."""
+"""Our readers must read what NLTK's do."""
 
 import random
 

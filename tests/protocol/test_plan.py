@@ -44,12 +44,12 @@ def reason(*arguments, **options):
     ],
 )
 def test_the_question_is_the_text_that_scores_the_title_or_body(query):
-    assert plan(query).question.text == "red apple"
+    assert plan(query).text_query.text == "red apple"
 
 
 def test_model_codes_and_question_marks_can_be_plain_words():
-    assert plan(url="q=ab100-n2+c%2B%2B").question.text == "ab100-n2 c++"
-    assert plan({"simple_query_string": {"query": "why?"}}).question.text == "why"
+    assert plan(url="q=ab100-n2+c%2B%2B").text_query.text == "ab100-n2 c++"
+    assert plan({"simple_query_string": {"query": "why?"}}).text_query.text == "why"
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_model_codes_and_question_marks_can_be_plain_words():
     ],
 )
 def test_the_words_among_query_syntax_are_the_question(syntax, text):
-    assert plan({"query_string": {"query": syntax}}).question.text == text
+    assert plan({"query_string": {"query": syntax}}).text_query.text == text
 
 
 @pytest.mark.parametrize(
@@ -136,7 +136,7 @@ def beside(clause):
 )
 def test_a_ranking_of_the_whole_list_needs_the_profiles_consent(rule, options):
     assert reason(**options) == "custom_ranking"
-    assert plan(**options, profile={"allow": frozenset([rule])}).question.text == "red apple"
+    assert plan(**options, profile={"allow": frozenset([rule])}).text_query.text == "red apple"
 
 
 @pytest.mark.parametrize(
