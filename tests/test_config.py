@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from bridge.config import Settings, fits, load_settings
 from bridge.errors import SensebridgeError
+from bridge.search.rerankers import prepare_rerankers
 
 
 @pytest.fixture
@@ -111,13 +112,13 @@ def test_a_wrong_choice_is_refused_with_the_right_ones(load, text, choices):
         ('reranker = {api = "openai", url = "http://a"}', "Use one of: cohere, jina, tei"),
         ('reranker = {api = "tei", url = "https://me:key@a"}', "no credentials"),
         ('reranker = {api = "tei", url = "http://a", key = "abc"}', "unknown field `key`"),
-        ('cross_encoders = {fr = "a/b"}', "Use one of: zh, en"),
+        ('cross_encoders = {fr = "a/b"}', "fr: unknown language. Use zh or en"),
     ],
 )
 def test_a_faulty_model_setting_is_named(tmp_path, line, cause):
     (tmp_path / "a.toml").write_text(f'[[profiles]]\nindex = "a"\n{line}\n')
     with pytest.raises(SensebridgeError, match=cause):
-        load_settings(tmp_path / "a.toml", {})
+        prepare_rerankers(load_settings(tmp_path / "a.toml", {}))
 
 
 def test_a_models_folder_is_relative_to_the_file(tmp_path):

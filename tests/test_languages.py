@@ -1,6 +1,6 @@
 import pytest
 
-from bridge import Hit, Models, SensebridgeError
+from bridge import Hit
 from bridge.languages import LANGUAGES, language_of
 from bridge.ranking import DEFAULT_WEIGHTS
 
@@ -12,10 +12,3 @@ def test_each_language_is_recognised_has_weights_and_ranks(rescorer, language, m
     assert language.code in DEFAULT_WEIGHTS
     ranking = rescorer.rank(language.example, [Hit("0"), Hit(language.example)], mode=mode)
     assert (ranking.language, ranking.order) == (language.code, [1, 0])
-
-
-def test_a_model_for_an_unknown_language_is_refused():
-    with pytest.raises(
-        SensebridgeError, match=r"cross_encoders\.fr: unknown language\. Use zh or en"
-    ):
-        Models({"fr": "a/model"})

@@ -45,10 +45,11 @@ class Thesaurus:
     def parse(self, query, mode):
         return query
 
-    def rank(self, question, hits, mode, weights):
+    def shortlist(self, question, hits, weights, tokens):
         found = re.finditer("|".join(SYNONYMS), question)
         expansions = tuple(Expansion(m[0], m.start(), m.end(), SYNONYMS[m[0]]) for m in found)
-        return Ranking(list(range(len(hits))), [h.score for h in hits], "en", expansions, {}, {})
+        order, scores = list(range(len(hits))), [hit.score for hit in hits]
+        return Ranking(order, scores, "en", expansions, {}, {}), None
 
 
 @pytest.fixture(scope="module")
