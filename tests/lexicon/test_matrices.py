@@ -16,7 +16,8 @@ def test_the_largest_entries_are_kept_and_stored_zeros_are_not(row, keep):
 @given(st.integers(0, 999), st.integers(1, 9))
 def test_a_product_has_the_largest_entries_of_the_whole_one(seed, keep):
     left, right = (
-        sparse.random_array((8, 8), density=0.4, format="csr", rng=seed + n) for n in (0, 1)
+        sparse.random_array((8, 8), density=0.4, format="csr", random_state=seed + n)
+        for n in (0, 1)
     )
     whole = (left @ right).toarray()
     whole[whole < np.sort(whole)[:, [-min(keep, 8)]]] = 0
