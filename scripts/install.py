@@ -23,8 +23,7 @@ with (folder / ".install-lock").open("w") as lock:
         venv.create(folder, with_pip=True, symlinks=True)
         # pip, not a faster installer, so that the user's mirror and certificate settings hold.
         pip = [folder / "bin" / "python", "-m", "pip", "install", "--disable-pip-version-check"]
-        if subprocess.call(
-            [*pip, "--no-compile", "-c", inputs[1], "-e", f".[{extra}]" if extra else "."]
-        ):
+        project = f".[{extra}]" if extra else "."
+        if subprocess.call([*pip, "--no-compile", "-c", inputs[1], "-e", project]):
             sys.exit("The dependencies could not be installed; pip gives the cause above.")
         done.touch()

@@ -5,7 +5,7 @@ import hashlib
 import shutil
 import tempfile
 from collections import ChainMap
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
@@ -66,20 +66,13 @@ def extract_parts(
     """The same from only some bytes of a .tar.bz2 package. `sha256` is of the files, by path."""
     record = _find(spec, target)
 
-    def files(span: tuple[int, int]) -> dict[str, bytes]:
-        start, end = span
-        response = requests.get(
-            record.url, headers={"Range": f"bytes={start}-{end - 1}"}, timeout=300
-        )
-        response.raise_for_status()
-        # A server may ignore the range.
-        part = response.content if response.status_code == 206 else response.content[start:end]
+    def files(part: bytes) -> dict[str, bytes]:
         return {path: data for name, data in files_in(part) if (path := place(PurePosixPath(name)))}
 
     console.print(f"Downloading parts of {record.name.source} ...")
     try:
         with ThreadPoolExecutor(2) as threads:
-            kept = sorted(ChainMap(*threads.map(files, spans)).items())
+            kept = sorted(ChainMap(*threads.map(files, download_parts(record.url, spans))).items())
     except (OSError, ValueError) as error:
         raise _unavailable(record.file_name, error) from error
     if hashlib.sha256(b"".join(p.encode() + data for p, data in kept)).hexdigest() != sha256:
@@ -87,6 +80,19 @@ def extract_parts(
     for path, data in kept:
         (target / path).parent.mkdir(parents=True, exist_ok=True)
         (target / path).write_bytes(data)
+
+
+def download_parts(url: str, spans: Sequence[tuple[int, int]]) -> Iterator[bytes]:
+    whole = b""
+    for start, end in spans:
+        if not whole:
+            wanted = {"Range": f"bytes={start}-{end - 1}"}
+            response = requests.get(url, headers=wanted, timeout=300)
+            response.raise_for_status()
+            whole = (
+                b"" if response.status_code == 206 else response.content
+            )  # a mirror may send all
+        yield whole[start:end] if whole else response.content
 
 
 def _find(spec: str, folder: Path) -> rattler.RepoDataRecord:

@@ -62,17 +62,22 @@ class Encoder:
 @functools.cache
 def load_encoder(name: str, kind: ModelKind) -> Encoder:
     """Fetched and compiled on first need, and after that loaded with no network."""
-    if not all(map(find_spec, ("onnxruntime", "onnx", "huggingface_hub"))):
-        raise SensebridgeError('Mode `deep` needs its extra. Run: pip install ".[deep]"')
+    _require("onnxruntime")
     source = Path(name).expanduser().resolve() if is_folder(name) else None
     files = sorted(source.glob("*.*")) if source else []
     stamps = [(file.name, file.stat().st_size, file.stat().st_mtime) for file in files]
     key = xxh3_64_hexdigest(repr((source or name, kind, stamps)).encode())
 
     def build(folder: Path) -> None:
+        _require("onnx", "huggingface_hub")
         from bridge.models.compiler import compile_model, download
 
         compile_model(source or download(name), kind, folder)
 
     entry = f"model-{FORMAT_VERSION}-{Path(name).name[:60]}-{key[:8]}"
     return Encoder(cached(entry, build), kind)
+
+
+def _require(*packages: str) -> None:
+    if not all(map(find_spec, packages)):
+        raise SensebridgeError('Mode `deep` needs its extra. Run: pip install ".[deep]"')

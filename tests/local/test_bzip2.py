@@ -6,6 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bridge.local.bzip2 import files_in
+from bridge.local.conda import download_parts
+from tests.support.fakes import FakeCluster
 
 DRAW = random.Random(0)
 FILES = {f"file{n}": b"mustard" + DRAW.randbytes(DRAW.randrange(30_000)) for n in range(60)}
@@ -28,3 +30,9 @@ def test_any_part_gives_a_run_of_whole_files(start):
     found = list(files_in(ARCHIVE[start : start + 350_000]))
     first = list(FILES).index(found[0][0])
     assert found == list(FILES.items())[first : first + max(len(found), 5)]
+
+
+def test_a_mirror_that_ignores_ranges_is_asked_once():
+    with FakeCluster(lambda call: call.reply(b"0123456789")) as mirror:
+        assert list(download_parts(mirror.url, [(1, 3), (6, 8)])) == [b"12", b"67"]
+    assert len(mirror.seen) == 1
