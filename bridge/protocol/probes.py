@@ -48,7 +48,9 @@ def with_probes(post_filter: Any, probes: Mapping[str, Probe]) -> Json:
     for name, probe in probes.items():
         [(kind, options)] = probe.query.items()
         named.append({kind: options | {"_name": name}})
-    return {"bool": {"filter": post_filter or {"match_all": {}}, "should": named}}
+    # Under `constant_score` Lucene drops the optional clauses at once, and never looks them up.
+    asked = {"bool": {"filter": post_filter or {"match_all": {}}, "should": named}}
+    return {"constant_score": {"filter": asked}}
 
 
 def is_title(probe: Probe, title: Names) -> bool:
