@@ -57,7 +57,7 @@ def _show(report: "Report") -> None:
     show(
         fields_table(report.fields),
         table(
-            f"{report.collection}, {report.queries:,} queries",
+            f"{report.collection}, {report.queries:,} {'query' if report.queries == 1 else 'queries'}",
             ["Mode", *MEASURES],
             [
                 [name, *(e.mean for e in mode.measures.values())]

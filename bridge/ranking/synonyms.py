@@ -150,17 +150,29 @@ def _candidates(lexicon: Lexicon, word: str) -> tuple[_Candidate, ...]:
 def _members(lexicon: Lexicon, word: str, least_strength: float) -> list[_Candidate]:
     """The words of all its senses that people write."""
     shared: dict[str, dict[int, float]] = defaultdict(dict)
-    language = language_of_word(word)
+    language, reworded = language_of_word(word), _reworded(word)
     for synset in lexicon.senses(word):
         members = lexicon.synonyms(word, synset, language.code)
         for other, strength in (*members.items(), *_shortened(lexicon, word, synset, members)):
-            if strength >= least_strength and _is_a_word(other) and language.is_written(other):
+            is_written = language.is_written(other) or other in reworded
+            if strength >= least_strength and _is_a_word(other) and is_written:
                 shared[other][synset] = strength
     kept = [other for other in shared if not language.repeats(other, word)]
     return [
         _Candidate(other, shared[other], cosine, cosine + language.look_alike(word, other))
         for other, cosine in zip(kept, _cosines(word, kept), strict=True)
     ]
+
+
+def _reworded(word: str) -> set[str]:
+    """A compound with an everyday synonym for its start or its end: 计算机病毒 for 电脑病毒."""
+    return {
+        word.replace(part, other)
+        for size in range(2, len(word))
+        for part in (word[:size], word[-size:])
+        for line in _everyday().get(part, ())
+        for other in line
+    }
 
 
 def _is_a_word(word: str) -> bool:
