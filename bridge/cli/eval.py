@@ -54,10 +54,11 @@ def _show(report: "Report") -> None:
     from bridge.evaluation.measures import MAIN_MEASURE, MEASURES
 
     _, *others = report.modes.items()
+    noun = "query" if report.queries == 1 else "queries"
     show(
         fields_table(report.fields),
         table(
-            f"{report.collection}, {report.queries:,} {'query' if report.queries == 1 else 'queries'}",
+            f"{report.collection}, {report.queries:,} {noun}",
             ["Mode", *MEASURES],
             [
                 [name, *(e.mean for e in mode.measures.values())]
