@@ -32,7 +32,7 @@ def cluster_url():
     choice = os.environ.get("SENSEBRIDGE_TEST_ENGINE", f"opensearch:{DEFAULT_VERSION}")
     engine, _, version = choice.partition(":")
     if engine == "opensearch":
-        with Node(version, heap="1g") as node:
+        with Node(version, heap="1g", quick_start=True) as node:
             yield node.url
     elif engine == "elasticsearch":
         yield from elasticsearch_container(version)

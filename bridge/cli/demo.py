@@ -32,6 +32,7 @@ def command(files: tuple[Path, ...], query: str | None, port: int | None) -> Non
     from bridge.config import Settings
     from bridge.local.opensearch import Node, free_port
     from bridge.proxy import serve
+    from bridge.ranking.rescorer import warm_without_lexicon
     from ingest import terminal
 
     sources = files or (Path(str(package_files("bridge.local") / "sample.jsonl")),)
@@ -46,7 +47,7 @@ def command(files: tuple[Path, ...], query: str | None, port: int | None) -> Non
         own = str(first.get("title") or first.get("text") or "")[:40]
         queries = (query,) if query else (own,) if files else SAMPLE_QUERIES
         click.echo("Starting OpenSearch, and preparing the language data ...", err=True)
-        with _setup_meanwhile() as setup, Node(heap="1g") as node:
+        with _lexicon_meanwhile() as compiler, Node(heap="1g", quick_start=True) as node:
             with terminal.progress_display() as show:
                 summary = ingest.load(sources, node.url, INDEX, on_progress=show)
             if not summary.ok:
@@ -56,9 +57,10 @@ def command(files: tuple[Path, ...], query: str | None, port: int | None) -> Non
                     )
                 )
             click.echo(f"Loaded {summary.indexed:,} documents. Starting the proxy ...", err=True)
-            if setup.poll() is None:
-                click.echo("The first time, its lexicon takes a minute to compile.", err=True)
-            setup.wait()
+            if compiler.poll() is None:
+                click.echo("The first time, its lexicon takes up to a minute to compile.", err=True)
+                warm_without_lexicon()
+            compiler.wait()
             settings = Settings(upstream=(node.url,), port=port, log_level="warning")
             serve(settings, ready=lambda url: _introduce(node.url, url, queries))
     except ingest.IngestError as error:
@@ -66,14 +68,14 @@ def command(files: tuple[Path, ...], query: str | None, port: int | None) -> Non
 
 
 @contextlib.contextmanager
-def _setup_meanwhile() -> Iterator[subprocess.Popen[bytes]]:
+def _lexicon_meanwhile() -> Iterator[subprocess.Popen[bytes]]:
     """On another core. If it fails, the proxy meets the same fault and reports it."""
-    command = [sys.executable, "-P", "-m", "bridge", "setup"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as setup:
+    command = [sys.executable, "-Pc", "from bridge.lexicon import load_lexicon; load_lexicon()"]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as compiler:
         try:
-            yield setup
+            yield compiler
         finally:
-            setup.kill()
+            compiler.kill()
 
 
 def _introduce(cluster: str, proxy: str, queries: tuple[str, ...]) -> None:

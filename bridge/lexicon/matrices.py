@@ -1,5 +1,7 @@
 """The sparse linear algebra of the compiler, in single precision."""
 
+import os
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,6 +13,7 @@ from bridge.lexicon.arrays import Floats, Ints
 
 Matrix: TypeAlias = "sparse.csr_array[np.floating[Any], tuple[int, int]]"
 _Parts = tuple[Floats, Ints, Ints]
+_BLOCK_ROWS = 1024
 
 
 def matrix(
@@ -42,12 +45,21 @@ def distributions(m: Matrix, smoothing: float = 1e-9) -> Matrix:
 
 def product(left: Matrix, right: Matrix, keep: int) -> Matrix:
     """The `keep` largest entries in each row of left @ right, which is never held whole."""
-    (height, _), (_, width) = left.shape, right.shape
-    return sparse.csr_array(_product(_parts(left), _parts(right), width, keep), (height, width))
+    (values, rows, starts), others, width = _parts(left), _parts(right), right.shape[1]
+
+    def block(first: int) -> Matrix:
+        own = starts[first : first + _BLOCK_ROWS + 1]
+        found = _product((values, rows, own), others, width, keep)
+        return sparse.csr_array(found, (len(own) - 1, width))
+
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        blocks = list(threads.map(block, range(0, max(left.shape[0], 1), _BLOCK_ROWS)))
+    return sparse.vstack(blocks, format="csr")
 
 
 def _parts(m: Matrix) -> _Parts:
-    return m.data.astype(np.float32), m.indices.astype(np.int32), m.indptr.astype(np.int32)
+    data = np.asarray(m.data, np.float32)
+    return data, np.asarray(m.indices, np.int32), np.asarray(m.indptr, np.int32)
 
 
 @kernel

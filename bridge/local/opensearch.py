@@ -47,7 +47,11 @@ def free_port(wanted: int = 0) -> int:
 
 
 class Node:
-    """One node, running inside a `with` block. Its data lasts until the block ends."""
+    """One node, running inside a `with` block. Its data lasts until the block ends.
+
+    With `quick_start`, Java skips its optimising compiler: the node starts on less than half the
+    CPU, and is slower under load.
+    """
 
     def __init__(
         self,
@@ -55,11 +59,12 @@ class Node:
         port: int = 0,
         heap: str = "512m",
         settings: Mapping[str, object] | None = None,
+        quick_start: bool = False,
     ) -> None:
         self.version = version
         self.port = free_port(port)
         self.url = f"http://127.0.0.1:{self.port}"
-        self._heap = heap
+        self._java_options = f"-Xms{heap} -Xmx{heap}" + " -XX:TieredStopAtLevel=1" * quick_start
         self._settings: dict[str, object] = {
             "network.host": "127.0.0.1",
             "http.port": self.port,
@@ -101,7 +106,7 @@ class Node:
             "PATH": os.environ.get("PATH", os.defpath),
             "LANG": "C.UTF-8",
             "OPENSEARCH_JAVA_HOME": str(self._java),
-            "OPENSEARCH_JAVA_OPTS": f"-Xms{self._heap} -Xmx{self._heap}",
+            "OPENSEARCH_JAVA_OPTS": self._java_options,
             "OPENSEARCH_TMPDIR": str(home / "tmp"),
         }
         identity: dict[str, Any] = {}

@@ -144,7 +144,7 @@ def _parts(text: str, span: Span) -> list[Span]:
 
 @functools.lru_cache(maxsize=1 << 14)
 def _seam(word: str) -> int:
-    return language_of_word(word).seam(word, load_lexicon().senses)
+    return language_of_word(word).seam(word, lambda part: load_lexicon().senses(part))
 
 
 def select_keywords(tokens: Sequence[Token]) -> list[Token]:

@@ -178,6 +178,17 @@ class Rescorer:
         return ranking, make_shortlist(ranking, evidence, weights, tokens)
 
 
+def warm_without_lexicon() -> None:
+    """Fetch the parsers and compile the signals' kernels, while the lexicon is being built."""
+    for language in LANGUAGES.values():
+        parser_folder(language.parser)
+    question = parse_question("car")
+    expansions, hits = [Expansion("car", 0, 3, {})], [Hit("car")]
+    evidence = Evidence(Concordance(question, expansions, hits), _engine_scores(hits))
+    for signal in SIGNALS.values():
+        signal(evidence)
+
+
 def _wanted(question: Question, overrides: Weights | None, every: bool = False) -> dict[str, float]:
     weights = weights_for(question.language.code, overrides, question.mode)
     return {name: weight for name, weight in weights.items() if weight or every}

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import urllib3
 
 from bridge.local.opensearch import free_port
+from bridge.ranking import formulas, question, rescorer
 
 
 def test_the_demo_serves_a_reordered_search_and_ctrl_c_leaves_nothing(tmp_path):
@@ -38,3 +39,14 @@ def test_the_demo_serves_a_reordered_search_and_ctrl_c_leaves_nothing(tmp_path):
     assert titles[1][0] in shown
     for url in (proxy, direct):
         assert free_port(urlsplit(url).port)
+
+
+def test_the_kernels_compile_while_the_lexicon_is_still_locked(monkeypatch):
+    def locked():
+        raise AssertionError("It would wait for the lexicon.")
+
+    for module in (question, rescorer):
+        monkeypatch.setattr(module, "load_lexicon", locked)
+    question._seam.cache_clear()
+    rescorer.warm_without_lexicon()
+    assert formulas.bm25.signatures

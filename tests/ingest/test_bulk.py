@@ -92,7 +92,7 @@ def test_a_blocked_index_stops_the_load(cluster_url, client, index, films):
 
 def test_a_load_outlives_a_crash_of_the_server(films):
     rows = films(3000)
-    with Node(heap="512m") as node:
+    with Node(heap="512m", quick_start=True) as node:
         restart = threading.Thread(target=node.start)
 
         def crash(progress):

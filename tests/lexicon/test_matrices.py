@@ -13,11 +13,11 @@ def test_the_largest_entries_are_kept_and_stored_zeros_are_not(row, keep):
     assert np.array(row)[kept.indices].tolist() == kept.data.tolist()
 
 
-@given(st.integers(0, 999), st.integers(1, 9))
-def test_a_product_has_the_largest_entries_of_the_whole_one(seed, keep):
+@given(st.integers(0, 999), st.integers(1, 9), st.sampled_from([1, 9, 1024, 2049]))
+def test_a_product_has_the_largest_entries_of_the_whole_one(seed, keep, height):
     left, right = (
-        sparse.random_array((8, 8), density=0.4, format="csr", random_state=seed + n)
-        for n in (0, 1)
+        sparse.random_array((rows, 8), density=0.4, format="csr", random_state=seed + rows)
+        for rows in (height, 8)
     )
     whole = (left @ right).toarray()
     whole[whole < np.sort(whole)[:, [-min(keep, 8)]]] = 0
