@@ -91,7 +91,7 @@ def check_bodies(url):
 
 
 def check_queries(url, count):
-    """How far the second half peaks above the first. Bounded caches fill and empty in both."""
+    """How far the second half peaks above the first. The caches take 100,000 to fill."""
     rng = random.Random(0)
     titles = [" ".join(rng.sample(WORDS, 3)) for _ in range(30)]
     titles += ["".join(rng.sample(CHINESE, 3)) for _ in range(30)]
@@ -110,7 +110,7 @@ def check_queries(url, count):
 
 @click.command(help=__doc__)
 @click.option("--url", required=True, help="A cluster with a 1 GB heap, for temporary indices.")
-@click.option("--queries", default=100_000, show_default=True)
+@click.option("--queries", default=200_000, show_default=True)
 @click.option("--only", type=click.Choice(["bodies", "queries"]))
 def main(url, queries, only):
     bounded = only == "queries" or max(check_bodies(url)) < 50
