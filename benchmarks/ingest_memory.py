@@ -43,6 +43,9 @@ class Sink(BaseHTTPRequestHandler):
         documents = self.rfile.read(int(self.headers.get("Content-Length", 0))).count(b"\n") // 2
         self.answer(b'{"items":[%b]}' % b",".join([b'{"index":{"status":201}}'] * documents))
 
+    def do_DELETE(self) -> None:
+        self.answer(b'{"acknowledged":true}')
+
     def answer(self, body: bytes) -> None:
         self.send_response(200)
         self.send_header("Content-Length", str(len(body)))
