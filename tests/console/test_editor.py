@@ -55,7 +55,7 @@ def test_a_link_never_writes_and_a_write_is_confirmed_first(visit, cluster_url, 
         )
 
     page = visit(request=f"PUT {index}/_alias/{index}-a")
-    expect(page.locator(".notice")).to_contain_text("has not been sent")
+    expect(page.locator(".notice:not(.waiting *)")).to_contain_text("has not been sent")
     page.get_by_label("Requests").press("Control+Enter")
     expect(page.get_by_role("button", name="Cancel")).to_be_focused()
     page.keyboard.press("Enter")
@@ -137,7 +137,7 @@ def test_the_text_outlives_a_reload_and_the_caret_a_change_of_language(visit, in
     page.locator("#editor").fill('GET _search\n{"a" 1}')
     press(page, "发送")
     expect(page.locator(".mistake")).to_contain_text("缺少冒号")
-    expect(page.locator(".notice")).to_contain_text("缺少冒号")
+    expect(page.locator(".notice:not(.waiting *)")).to_contain_text("缺少冒号")
 
 
 def test_a_hung_request_can_be_cancelled_and_any_failure_tried_again(visit, flaky, index):

@@ -96,7 +96,7 @@ def test_widening_marks_new_hits_and_a_skipped_search_says_why(visit):
         ["Automobile", "automobile"]
     )
     press(page, "Off")
-    expect(page.locator(".notice")).to_contain_text("The mode is off.")
+    expect(page.locator(".notice:not(.waiting *)")).to_contain_text("The mode is off.")
     assert order(page, "engine") == ["costs"]
 
 
@@ -141,7 +141,7 @@ def test_back_returns_to_the_earlier_search_and_failures_are_explained(visit):
 
     page.route("**/api/search", lambda route: route.abort(), times=1)
     box.press("Enter")
-    expect(page.locator(".notice")).to_contain_text("Sensebridge did not answer")
+    expect(page.locator(".notice:not(.waiting *)")).to_contain_text("Sensebridge did not answer")
     press(page, "Try again")
     expect(hit(page, "costs")).to_be_visible()
 
@@ -197,7 +197,7 @@ def test_a_key_that_cannot_list_indices_can_still_name_one(visit, front, index):
 def test_a_gateways_refusal_is_no_sign_in(visit, flaky):
     flaky.faults = {"/": 403}
     page = visit(flaky.proxy, q="car")
-    expect(page.locator(".notice")).to_contain_text("A gateway refused")
+    expect(page.locator(".notice:not(.waiting *)")).to_contain_text("A gateway refused")
     press(page, "Sign in")
     page.get_by_label("User name").fill(flaky.user)
     page.keyboard.press("Enter")
